@@ -36,7 +36,9 @@ def cli(capfd):
 
     def call(*arguments):
         code = run([str(argument) for argument in arguments])
-        return Outcome(code, *capfd.readouterr())
+        outcome = Outcome(code, *capfd.readouterr())
+        assert "a fault in segcompare" not in outcome.err
+        return outcome
 
     return call
 

@@ -12,7 +12,8 @@ from samples import flat_domains, frame, painted, read_tsv, scaled, segmentation
 
 import segcompare as sc
 from segcompare.cohort import state_pairs, state_votes
-from segcompare.cohort.groups import mixed_labellings, within_against_between
+from segcompare.cohort.groups import GroupTest, mixed_labellings, within_against_between
+from segcompare.core.scores import NMI, VI
 
 MODELS = st.sampled_from([("E1", "E2", "E10"), ("Tss", "Enh"), ("1_Tss", "2_Enh", "3_Quies")])
 FEWER = settings(max_examples=settings().max_examples // 2)
@@ -98,16 +99,16 @@ def test_the_p_value_equals_that_over_every_order_of_the_labels(sizes):
 
     gaps = np.array([separation(order) for order in permutations(labels)])
     members = {str(group): np.flatnonzero(labels == group).tolist() for group in set(labels)}
-    tests = within_against_between({"nmi": scores, "vi": scores}, members, seed=0)
-    assert tests["nmi"]["p"] == pytest.approx(np.mean(gaps >= gaps[0] - 1e-12))
-    assert tests["vi"]["p"] == pytest.approx(np.mean(gaps <= gaps[0] + 1e-12))
-    assert tests["nmi"]["p_min"] == pytest.approx(np.mean(np.isclose(gaps, gaps[0])))
+    tests = within_against_between({NMI: scores, VI: scores}, members, seed=0)
+    assert tests[NMI].p == pytest.approx(np.mean(gaps >= gaps[0] - 1e-12))
+    assert tests[VI].p == pytest.approx(np.mean(gaps <= gaps[0] + 1e-12))
+    assert tests[NMI].p_min == pytest.approx(np.mean(np.isclose(gaps, gaps[0])))
 
 
 def test_large_groups_get_a_drawn_p_value():
     scores = np.kron(np.eye(2), np.ones((15, 15)))
-    test = within_against_between({"nmi": scores}, {"p": list(range(15)), "q": list(range(15, 30))}, seed=0)["nmi"]
-    assert test == {"within": 1, "between": 0, "p": 1e-4, "p_min": 1e-4}
+    test = within_against_between({NMI: scores}, {"p": list(range(15)), "q": list(range(15, 30))}, seed=0)[NMI]
+    assert test == GroupTest(within=1, between=0, p=1e-4, p_min=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -165,7 +166,7 @@ def test_what_needs_one_model_says_so(sheet):
     result = sc.compare_cohort("states", samples=sheet)
     assert (result.consensus, result.differences) == (None, None)
     assert any("--same-model" in warning for warning in result.warnings)
-    with pytest.raises(sc.InputError, match="--same-model"):
+    with pytest.raises(sc.InputError, match="same_model=True"):
         sc.compare_cohort("states", samples=sheet, to_state="1")
 
 

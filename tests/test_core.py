@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from samples import frame, spans
 
 import segcompare as sc
-from segcompare.core import overlap
-from segcompare.core.arrays import count_below
-from segcompare.core.assignment import best_assignment
+from segcompare.core import intervals as sweep
+from segcompare.core.arrays import best_assignment, count_below
 from segcompare.core.chromosomes import chromosome_keys
 from segcompare.core.intervals import Intervals
-from segcompare.core.labels import join_labels, same_labels
-from segcompare.core.table_scores import table_scores
+from segcompare.core.labels import join_labels, shared_labels
+from segcompare.core.options import ReadOptions
+from segcompare.core.scores import by_name, table_scores
 from segcompare.units import parse_size
 
 
@@ -28,8 +28,8 @@ def test_the_sweep_lists_each_overlap_once(a, b, batch):
     a, b = intervals(a), intervals(b)
     shared = np.minimum(a.end[:, None], b.end) - np.maximum(a.start[:, None], b.start)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(overlap, "_BATCH", batch)
-        found = sorted(zip(*overlap.overlaps(a, b), strict=True))
+        patch.setattr(sweep, "_BATCH", batch)
+        found = sorted(zip(*sweep.overlaps(a, b), strict=True))
     assert found == [(i, j, shared[i, j]) for i, j in np.argwhere(shared > 0)]
 
 
@@ -60,7 +60,7 @@ def test_a_large_assignment_equals_scipys():
 def test_scores_hold_at_genome_sized_counts():
     table = np.array([[9_000_000_000, 2_000_000], [30_000_000, 70_000_000]])
     expected = twins.label_scores(Counter({cell: int(count) for cell, count in np.ndenumerate(table)}))
-    assert table_scores(table, {0: 0, 1: 1}, "10") == pytest.approx(expected, rel=1e-9)
+    assert by_name(table_scores(table, {0: 0, 1: 1}, "10")) == pytest.approx(expected, rel=1e-9)
 
 
 def test_chromosome_spellings_and_order():
@@ -82,7 +82,8 @@ def test_chromosome_spellings_and_order():
     ],
 )
 def test_labels_mean_the_same_only_as_names(a, b, same):
-    assert same_labels(a, b, same_model=False) == same
+    shared = shared_labels((tuple(a), tuple(b)), same_model=False, gap_label=None)
+    assert (shared and shared.namesakes()) == same
 
 
 def test_a_number_alone_is_no_key():
@@ -94,13 +95,13 @@ def test_a_number_alone_is_no_key():
     ("typed", "size"), [("40kb", 40_000), ("1.5 Mb", 1_500_000), ("1e5", 10**5), ("40,000", 40_000), (0, 0)]
 )
 def test_sizes_as_people_type_them(typed, size):
-    assert parse_size(typed, "--x") == size
+    assert parse_size(typed) == size
 
 
 @pytest.mark.parametrize("typed", ["-1", "0.5", "2,5kb", "kb", "1e99", "nan"])
 def test_what_is_no_size_is_refused(typed):
-    with pytest.raises(sc.UsageError, match="--x"):
-        parse_size(typed, "--x")
+    with pytest.raises(sc.UsageError, match="`bin_size` takes"):
+        ReadOptions(bin_size=typed)
 
 
 def test_bin_size_is_unmoved_by_clipped_ends_and_odd_rows():
@@ -108,7 +109,7 @@ def test_bin_size_is_unmoved_by_clipped_ends_and_odd_rows():
     edges[7] += 123
     edges[-1] -= 4_567
     domains = sc.read_tads(frame([("chr1", start, end) for start, end in pairwise(edges)]))
-    assert (domains.bin_size, domains.bin_size_assumed) == (40_000, False)
+    assert (domains.bin_size, domains.extent.bin_size_assumed) == (40_000, False)
 
 
 def test_without_a_grid_the_bin_size_is_assumed_and_said():

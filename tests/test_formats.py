@@ -166,7 +166,7 @@ def test_an_insulation_table_with_several_windows_needs_one_named(write):
     rows = [("chr1", at * 100, at * 100 + 100, at in (1, 5), at in (2, 8)) for at in range(10)]
     path = write([("chrom", "start", "end", "is_boundary_3000", "is_boundary_5000"), *rows])
     assert sc.read_tads(path, window="5kb").to_frame().rows() == [("chr1", 250, 850)]
-    with pytest.raises(sc.InputError, match=r"3000, 5000.*--window"):
+    with pytest.raises(sc.InputError, match=r"3000, 5000.*`window`"):
         sc.read_tads(path)
 
 
@@ -207,7 +207,7 @@ def test_one_sample_of_a_statebyline_folder(write):
     write("liver\t1\nMaxState E\n1\n1\n", "calls/a")
     folder = write("lung\t1\nMaxState E\n2\n2\n", "calls/b").parent
     assert sc.read_states(folder, bin_size=200, sample="lung").to_frame().rows() == [("1", 0, 400, "2")]
-    with pytest.raises(sc.InputError, match="--sample"):
+    with pytest.raises(sc.InputError, match="`sample`"):
         sc.read_states(folder, bin_size=200)
 
 

@@ -116,7 +116,7 @@ def test_a_reference_without_colours_gives_each_state_its_own(tmp_path):
 
 
 def test_the_files_for_chromhmm_list_every_state_of_the_model(tmp_path):
-    with pytest.raises(sc.UsageError, match="--model"):
+    with pytest.raises(sc.UsageError, match="`model`"):
         sc.relabel(A, B).write(tmp_path / "out.bed", chromhmm=tmp_path)
     assert not list(tmp_path.iterdir())
     model = emissions({str(state): (0.1, 0.1) for state in range(1, 6)})

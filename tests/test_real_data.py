@@ -81,7 +81,8 @@ def test_the_largest_model_matches_itself(data):
 
 def test_replicates_cluster_by_cell_type(data):
     result = sc.compare_cohort("tads", samples=data / "tads/replicates/samples.tsv")
-    group, jaccard = np.array(result.samples["group"].to_list()), result.values["jaccard"]
+    group = np.array(result.samples["group"].to_list())
+    jaccard = result.matrix("jaccard").drop("sample").to_numpy()
     order = group[clustered(1 - jaccard)[0]]
     assert (order[1:] != order[:-1]).sum() == 2
     assert jaccard[group[:, None] == group].min() > jaccard[group[:, None] != group].max()

@@ -79,22 +79,20 @@ def test_every_figure_is_drawn_offline(kind, opened, tmp_path):
     assert (tmp_path / "report.html").stat().st_size < 5e6
 
 
-@pytest.mark.parametrize(
-    "options", [EMISSIONS, {}, EMISSIONS | {"one_to_one": True}], ids=["best", "assigned", "one-to-one"]
-)
-def test_the_sliders_give_the_matches_of_python(options, opened):
+@pytest.mark.parametrize("options", [{}, {"one_to_one": True}], ids=["best", "one-to-one"])
+def test_the_slider_shows_the_result_at_its_weight(options, opened):
     read = [sc.read_states(path) for path in STATES]
-    page, seen = opened(sc.compare_states(*read, **options)), set()
-    sliders = page.locator("#weights input").all()
-    for weights in ([0.02, 0.5, 0, 0.3], [1, 0.01, 0, 0.01], [0, 0, 0, 1]):
-        weights = weights[-len(sliders) :]
-        for slider, weight in zip(sliders, weights, strict=True):
-            slider.fill(str(weight))
-        matches = sc.compare_states(*read, weights=weights, **options).matches
-        expected = matches.select("state", "match", "verdict", "runner_up").fill_null("-").rows()
-        assert [tuple(row.split("\t")[:4]) for row in page.locator("#matches tbody tr").all_inner_texts()] == expected
-        dots = {(row[0], row[1])[:: 1 if at < 8 else -1] for at, row in enumerate(expected) if row[2] != "none"}
-        assert page.locator("#figure-score .role-mark.mark-symbol path").count() == len(dots)
+    page = opened(sc.compare_states(*read, **EMISSIONS, **options))
+    seen = set()
+    for weight in (0, 0.3, 1):
+        page.locator("#weights input").fill(str(weight))
+        weights = [weight, *(np.array([4, 2, 1]) / 7 * (1 - weight))]
+        result = sc.compare_states(*read, weights=weights, **EMISSIONS, **options)
+        expected = result.matches.select("state", "match", "verdict").fill_null("-").rows()
+        shown = page.locator("table:has(caption:has-text('states in')) tbody tr").all_inner_texts()
+        assert [(cells[0], cells[2], cells[3]) for cells in (row.split("\t") for row in shown)] == expected
+        assert page.inner_text(".answer") in " ".join(str(result).split())
+        assert f"(weights {weight:g}, " in page.inner_text(".methods")
         seen.add(tuple(expected))
     assert len(seen) > 1
 

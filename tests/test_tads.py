@@ -11,7 +11,7 @@ from samples import flat_domains, frame, scaled, spans, tiling
 import segcompare as sc
 from segcompare.core.intervals import Intervals
 from segcompare.tads.boundaries import matched, nearest_partners
-from segcompare.tads.chance import Shuffler, walls
+from segcompare.tads.chance import Shuffler, fixed_points
 
 DOMAINS = st.one_of(flat_domains(), spans())
 EDGES = st.sets(st.integers(0, 40), max_size=12).map(sorted)
@@ -160,7 +160,7 @@ def test_for_nested_sets_the_difference_is_that_of_the_innermost_domain():
 @given(spans(20, chroms=("chr1",), step=100_000), spans(5, chroms=("chr1",), step=100_000), st.integers(0, 99))
 def test_a_permutation_keeps_sizes_nesting_and_holes(a, b, seed):
     a, b = (Intervals(*np.array([row[1:] for row in side]).T).sorted_distinct() for side in (a, b))
-    fixed = walls(a, b, np.array([0]))
+    fixed = fixed_points(a, b, np.array([0]))
     moved = Shuffler(a, fixed).shuffled(np.random.default_rng(seed))
 
     def by_stretch(spans):

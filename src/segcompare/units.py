@@ -1,51 +1,35 @@
-"""Numbers as people type and read them."""
+"""Numbers and lists as people type and read them."""
 
 import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import SupportsFloat
+from typing import SupportsFloat, SupportsIndex
 
-from segcompare.errors import UsageError
 from segcompare.limits import MAX_COORDINATE
 
-Size = int | str
+Size = SupportsIndex | str
 
+NATS_PER_UNIT = {"2": math.log(2), "e": 1.0, "10": math.log(10)}
 _SIZE = re.compile(r"(\d+\.?\d*(?:e\+?\d{1,2})?|\.\d+) ?([kmg]?)(?:bp?)?")
-_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
-_LOG_BASES = {"2": math.log(2), "e": 1.0, "10": math.log(10)}
+_DECIMAL_COMMA = re.compile(r",(?!\d{3})")
+_BASES_PER_UNIT = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
 
 
-def parse_size(size: Size, option: str, *, minimum: int = 0) -> int:
-    """A length in bases.
+def parse_size(size: Size) -> int | None:
+    """A length in whole bases, or None for what is no such length.
 
-    >>> parse_size("2.5kb", "--tolerance")
-    2500
+    >>> parse_size("2.5kb"), parse_size("2,5kb")
+    (2500, None)
     """
-    typed = _SIZE.fullmatch(str(size).strip().lower().replace(",", "").replace("_", ""))
-    bases = Decimal(typed[1]) * _UNITS[typed[2]] if typed else None
-    if bases is None or not minimum <= bases <= MAX_COORDINATE or bases % 1 or re.search(r",(?!\d{3})", str(size)):
-        raise UsageError(f"{option} takes a whole number of bases from {minimum}, such as 200 or 40kb, not {size!r}")
+    typed = str(size).strip().lower()
+    parts = _SIZE.fullmatch(typed.replace(",", "").replace("_", ""))
+    if parts is None or _DECIMAL_COMMA.search(typed):
+        return None
+    bases = Decimal(parts[1]) * _BASES_PER_UNIT[parts[2]]
+    if bases > MAX_COORDINATE or bases % 1:
+        return None
     return int(bases)
-
-
-def parse_weights(weights: Sequence[float | str]) -> list[float]:
-    try:
-        return [float(weight) for weight in (weights.split(",") if isinstance(weights, str) else weights)]
-    except ValueError:
-        raise UsageError("--weights takes numbers separated by commas, such as 0.65,0.2,0.1,0.05") from None
-
-
-def parse_log_base(base: float | str) -> str:
-    """The base's name: 2, e or 10."""
-    name = "e" if base == math.e else str(base).removesuffix(".0")
-    if name not in _LOG_BASES:
-        raise UsageError(f"--log-base takes 2, e or 10, not {base!r}")
-    return name
-
-
-def nats_per_unit(log_base: str) -> float:
-    return _LOG_BASES[log_base]
 
 
 def format_bp(bases: SupportsFloat) -> str:
@@ -61,13 +45,38 @@ def format_bp(bases: SupportsFloat) -> str:
     return f"{rounded:g} bp"
 
 
-def count_of(number: int, noun: str) -> str:
+def number(value: float | None, digits: int = 3) -> str:
+    """A rounded value, or a dash for an undefined one."""
+    if value is None:
+        return "-"
+    rounded = round(value, digits) + 0.0  # Adding 0.0 turns -0.0 into 0.0.
+    return f"{rounded:.{digits}f}"
+
+
+def percent(share: float | None) -> str:
+    """Never 0% or 100% for what is merely close.
+
+    >>> percent(0.274), percent(0.999), percent(1)
+    ('27%', '>99%', '100%')
+    """
+    if share is None:
+        return "-"
+    if 0 < share < 0.01:
+        return "<1%"
+    if 0.99 < share < 1:
+        return ">99%"
+    return f"{share:.0%}"
+
+
+def count_of(count: int, noun: str, plural: str = "") -> str:
     """A number with its noun.
 
-    >>> count_of(1, "row"), count_of(1200, "row")
-    ('1 row', '1,200 rows')
+    >>> count_of(1, "row"), count_of(1200, "row"), count_of(2, "boundary", "boundaries")
+    ('1 row', '1,200 rows', '2 boundaries')
     """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {plural or noun + 's'}"
 
 
 def first_few(names: Sequence[str], most: int = 4) -> str:

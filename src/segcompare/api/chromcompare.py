@@ -7,61 +7,61 @@ from pathlib import Path
 
 import numpy as np
 
-from segcompare.api.states import StatesResult, compare_states
+from segcompare.api.keywords import documented
+from segcompare.api.states import StatesResult, run_states
 from segcompare.core.arrays import Floats
 from segcompare.core.labels import parse_label
+from segcompare.core.option import Whole
+from segcompare.core.options import (
+    BuildOptions,
+    ReadOptions,
+    StateOptions,
+)
 from segcompare.errors import InputError, UsageError
 from segcompare.io import writers
 from segcompare.io.chromcompare import read_configuration
 from segcompare.io.publish import publish
-
-_FILES = {
-    "a": "MODEL_ONE_STATE_ASSIGNMENTS_FILE",
-    "b": "MODEL_TWO_STATE_ASSIGNMENTS_FILE",
-    "emissions_a": "MODEL_ONE_EMISSIONS_FILE",
-    "emissions_b": "MODEL_TWO_EMISSIONS_FILE",
-    "chrom_sizes": "CHROMOSOME_SIZES_FILE",
-}
+from segcompare.io.rows import Input
+from segcompare.states.evidence import Evidence
 
 
+@documented(BuildOptions)
 def run_chromcompare(
-    config: str | os.PathLike[str], *, build_check: bool = True, threads: int | None = None
+    config: str | os.PathLike[str], *, build_check: bool = True, threads: Whole | None = None
 ) -> StatesResult:
-    """Compare the two models that a ChromCompare configuration names, and write the files that it would.
+    """Compare the two models that the ChromCompare configuration `config` names, and write the files that it would.
 
     Relative paths count from the current folder, as in the shell.
     """
-    file, settings = os.fspath(config), read_configuration(config)
-    debug = settings.get("DEBUG_MODE") == "1"
-    needed = [*list(_FILES.values())[:4], "OUTPUT_DIRECTORY", *["PROCESSING_DIRECTORY"] * debug]
-    if missing := [name for name in needed if not settings.get(name)]:
-        raise InputError(f"{file}: {', '.join(missing)} must be set")
-    margins, weights = (re.findall(r"[^\s,]+", settings.get(name, "")) for name in ("MARGINS", "WEIGHTS"))
+    given = BuildOptions(build_check=build_check, threads=threads)
+    settings = read_configuration(config)
     try:
-        result = compare_states(
-            **{argument: settings.get(name) or None for argument, name in _FILES.items()},  # type: ignore[arg-type]
-            margins=margins or None,
-            weights=weights or None,
-            bin_size=settings.get("BIN_SIZE") or None,
-            build_check=build_check,
-            threads=threads,
+        reading = ReadOptions(bin_size=settings.bin_size)
+        options = StateOptions(
+            emissions_a=settings.emissions_one,
+            emissions_b=settings.emissions_two,
+            chrom_sizes=settings.chrom_sizes,
+            margins=settings.margins,
+            weights=settings.weights,
+            build_check=given.build_check,
+            threads=given.threads,
         )
+        one = Input(source=settings.segments_one, options=reading)
+        two = Input(source=settings.segments_two, options=reading)
+        found = run_states(one, two, options)
     except UsageError as error:
-        message = re.sub(r"--(margins|weights|bin-size)", lambda flag: flag[1].upper().replace("-", "_"), str(error))
-        raise InputError(f"{file}: {message}") from error
-    files = _files(
-        result, Path(settings["OUTPUT_DIRECTORY"]), Path(settings["PROCESSING_DIRECTORY"]) if debug else None
-    )
-    publish(files, [Path(file), *result.input_paths])
+        message = re.sub(r"--(margins|weights|bin-size)", lambda flag: flag[1].upper().replace("-", "_"), error.message)
+        raise InputError(f"{os.fspath(config)}: {message}") from error
+    result = StatesResult(found)
+    publish(_files(found.evidence, settings.output, settings.processing), [Path(config), *result.input_paths])
     return result
 
 
-def _files(result: StatesResult, output: Path, processing: Path | None) -> dict[Path, writers.Writer]:
-    evidence = result.evidence
+def _files(evidence: Evidence, output: Path, processing: Path | None) -> dict[Path, writers.Writer]:
     one, two = _numbers(evidence.labels_a), _numbers(evidence.labels_b)
     matrices = {output / "similarity_scores.txt": evidence.score}
-    if processing and evidence.profiles:
-        matrices[processing / "emission_similarity.txt"] = evidence.profiles.distance
+    if processing and evidence.emissions:
+        matrices[processing / "emission_similarity.txt"] = evidence.emissions.distance
         for margin, folds in zip(evidence.margins, evidence.enrichment, strict=True):
             matrices[processing / f"state_assignment_similarity_margin_{margin}.txt"] = folds
     pairs = [(state, two[best]) for state, best in zip(one, evidence.score.argmax(axis=1), strict=True)]

@@ -1,222 +1,296 @@
 """compare_cohort and its result."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from segcompare.api.reading import CommonOptions, Setup, with_names
+from segcompare.api.keywords import documented
+from segcompare.api.reading import read_inputs
 from segcompare.api.result import Result
-from segcompare.api.states import check_gap_label
-from segcompare.api.tads import tad_options
-from segcompare.cohort.checks import cohort_problems
-from segcompare.cohort.states import StateCohortOptions, compare_state_cohort
-from segcompare.cohort.summary import CohortComparison, GroupOptions, Kind, summarise
-from segcompare.cohort.tads import compare_tad_cohort
+from segcompare.api.states import read_comparable
+from segcompare.cohort.compare import Cohort, CohortComparison, compare_samples
+from segcompare.cohort.states import StateCohort
+from segcompare.cohort.tads import TadCohort
 from segcompare.cohort.tracks import StateSample
-from segcompare.cohort.workers import Progress, Workers
-from segcompare.core.inputs import Outline
-from segcompare.core.origin import Origin
-from segcompare.core.threads import map_threads
-from segcompare.defaults import MIN_SUPPORT
+from segcompare.cohort.workers import DaskClient, Progress, Workers
+from segcompare.core.inputs import Annotation
+from segcompare.core.option import Number, Whole, listed
+from segcompare.core.options import (
+    MIN_SUPPORT,
+    Lengths,
+    ReadOptions,
+    Source,
+    StateCohortOptions,
+    TadCohortOptions,
+)
+from segcompare.core.origin import Origin, Record
 from segcompare.errors import InputError, UsageError
 from segcompare.io import writers
-from segcompare.io.lookups import Sample, read_sample_sheet
-from segcompare.io.rows import Source
+from segcompare.io.lookups import read_sample_sheet
+from segcompare.io.readers import read_domain_set
+from segcompare.io.rows import Input
 from segcompare.limits import MAX_GROUPS, MAX_SAMPLES
 from segcompare.report.figures.cohort import figures
 from segcompare.report.figures.figure import Figure
-from segcompare.report.story import Story
-from segcompare.report.words.cohort import story
-from segcompare.states.sides import check_state_count
-from segcompare.tads.arena import Flatten
+from segcompare.report.summary import Summary
+from segcompare.report.words.cohort import summary
 from segcompare.units import Size, first_few
 
-Member = TypeVar("Member", bound=Outline)
 
+class CohortResult(Result[CohortComparison]):
+    """What `compare_cohort` returns. What needs groups is None without them."""
 
-class CohortResult(CohortComparison, Result):
-    """`pairs`, `matrix(score)`, `samples` and `consensus`; with groups also `groups` and `differences`."""
+    def __init__(self, found: CohortComparison) -> None:
+        super().__init__(found, f"cohort {found.kind.name}")
 
     @property
-    def _command(self) -> str:  # type: ignore[override]
-        return f"cohort {self.kind}"
+    def pairs(self) -> pl.DataFrame:
+        """The scores of every pair of samples."""
+        return self._found.pairs
+
+    @property
+    def samples(self) -> pl.DataFrame:
+        """Each sample's extent, and how near it is to its own group and to the others."""
+        return self._found.samples
+
+    @cached_property
+    def neighbours(self) -> pl.DataFrame:
+        """Each sample's others by the leading score, the most alike first."""
+        return self._found.neighbours()
+
+    @property
+    def consensus(self) -> pl.DataFrame | None:
+        """The states or boundaries that the samples agree on."""
+        return self._found.consensus
+
+    @property
+    def groups(self) -> dict[str, dict[str, float | None]] | None:
+        """Per score: its mean `within` and `between` groups, `p` and `p_min`."""
+        return {score.name: asdict(test) for score, test in self._found.groups.items()} if self._found.groups else None
+
+    @property
+    def differences(self) -> pl.DataFrame | None:
+        """The regions or boundaries in which two groups differ."""
+        return self._found.differences.regions if self._found.differences else None
+
+    @cached_property
+    def difference_kinds(self) -> pl.DataFrame | None:
+        """The differences summed by what changes to what."""
+        return self._found.differences.by_kind() if self._found.differences else None
+
+    @property
+    def difference_totals(self) -> list[Record] | None:
+        """How much differs between each two groups."""
+        return [asdict(total) for total in self._found.differences.totals] if self._found.differences else None
 
     def matrix(self, score: str) -> pl.DataFrame:
-        """One score as a square table, whose first column names the rows."""
-        if score not in self._score_names:
-            raise UsageError(f"this cohort has the scores {', '.join(self._score_names)}, not {score!r}")
+        """One `score` as a square table, whose first column names the rows."""
+        scores = {known.name: known for known in self._found.kind.scores}
+        if score not in scores:
+            raise UsageError(f"this cohort has the scores {', '.join(scores)}, not {score!r}")
+        names = self.names
+        values = self._found.matrices.get(scores[score], np.full((len(names), len(names)), np.nan))
         corner = "sample"
-        while corner in self.names:
+        while corner in names:
             corner += "_"
-        values = self.values[score] if score in self.values else np.full_like(self.values[self.lead], np.nan)
-        return pl.DataFrame({corner: self.names} | dict(zip(self.names, values, strict=True)), nan_to_null=True)
+        return pl.DataFrame({corner: names} | dict(zip(names, values, strict=True)), nan_to_null=True)
 
-    @property
-    def _score_names(self) -> list[str]:
-        return self.pairs.drop("a", "b", "compared_bp").columns
+    def _records(self) -> Record:
+        records: Record = {"pairs": self.pairs.height, "groups": self.groups, "differences": self.difference_totals}
+        if name := self._found.options.rank_by:
+            records["ranking"] = self.neighbours.filter(sample=name).drop("sample").to_dicts()
+        return records
 
-    def _findings(self) -> dict[str, Any]:
-        findings = {"pairs": self.pairs.height, "groups": self.groups, "differences": self.difference_totals}
-        if name := self.parameters["rank_by"]:
-            findings["ranking"] = self.neighbours.filter(sample=name).drop("sample").to_dicts()
-        return findings
-
-    def _tables(self) -> dict[str, writers.Writer]:
+    def _files(self) -> dict[str, writers.Writer]:
         tables = {
             "pairs.tsv": self.pairs,
-            **{f"matrix_{score}.tsv": self.matrix(score) for score in self._score_names},
+            **{f"matrix_{score.name}.tsv": self.matrix(score.name) for score in self._found.kind.scores},
             "sample_summary.tsv": self.samples,
             "neighbours.tsv": self.neighbours,
             "differences.tsv": self.difference_kinds,
-            "consensus.bed": self.consensus,
-            "differences.bed": self.differences,
         }
-        return {
-            name: (writers.bed if name.endswith(".bed") else writers.tsv)(rows)
-            for name, rows in tables.items()
-            if rows is not None
-        }
+        tracks = {"consensus.bed": self.consensus, "differences.bed": self.differences}
+        files = {name: writers.tsv(rows) for name, rows in tables.items() if rows is not None}
+        return files | {name: writers.bed(rows) for name, rows in tracks.items() if rows is not None}
 
-    def _story(self) -> Story:
-        return story(self)
+    def _in_words(self) -> Summary:
+        return summary(self._found)
 
     def _figures(self) -> list[Figure]:
-        return figures(self)
+        return figures(self._found)
 
-    def _multiqc_rows(self) -> dict[str, dict[str, Any]]:
-        own = np.eye(len(self.names), dtype=bool)
-        means = {
-            f"mean_{score}": np.ma.masked_array(values, own | np.isnan(values)).mean(axis=1).tolist()
-            for score, values in self.values.items()
-        }
-        return {name: {score: mean[at] for score, mean in means.items()} for at, name in enumerate(self.names)}
+    def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
+        """Each sample's mean score with the others."""
+        rows: dict[str, dict[str, float | None]] = {name: {} for name in self.names}
+        for score, matrix in self._found.matrices.items():
+            left_out = np.eye(len(matrix), dtype=bool) | np.isnan(matrix)
+            means = np.ma.masked_array(matrix, left_out).mean(axis=1).tolist()
+            for row, mean in zip(rows.values(), means, strict=True):
+                row[f"mean_{score.name}"] = mean
+        return rows
 
 
+@documented(StateCohortOptions, TadCohortOptions, ReadOptions)
 def compare_cohort(
-    kind: Kind,
-    files: Sequence[Source] | Mapping[str, Source] = (),
+    kind: Literal["states", "tads"],
+    files: Iterable[Source | Annotation] | Mapping[str, Source | Annotation] = (),
     *,
     samples: Source | None = None,
-    groups: Sequence[str | None] | None = None,
-    rank_by: str | None = None,
-    min_support: float = MIN_SUPPORT,
-    seed: int = 0,
+    groups: Iterable[object] | None = None,
+    rank_by: object = None,
+    min_support: Number = MIN_SUPPORT,
+    seed: Whole = 0,
     same_model: bool = False,
-    gap_label: str | None = None,
-    from_state: str | None = None,
-    to_state: str | None = None,
+    gap_label: object = None,
+    from_state: object = None,
+    to_state: object = None,
     tolerance: Size | None = None,
-    flatten: Flatten | None = None,
-    executor: Any = None,
+    flatten: str | None = None,
+    executor: Executor | DaskClient | None = None,
     progress: Progress | None = None,
-    **options: Unpack[CommonOptions],
+    names: Iterable[object] | None = None,
+    regions: Source | None = None,
+    exclude: Source | None = None,
+    chrom_sizes: Source | Lengths | None = None,
+    chrom_aliases: Source | None = None,
+    log_base: Number = 10,
+    build_check: bool = True,
+    threads: Whole | None = None,
+    format: str | None = None,
+    chrom: str | None = None,
+    sample: str | None = None,
+    window: Size | None = None,
+    bin_size: Size | None = None,
 ) -> CohortResult:
     """Compare all pairs of many segmentations (`kind` "states") or TAD sets ("tads"), and their groups.
 
-    Give `files` (paths, frames or what the readers return; as a mapping, by name) with optional `groups`, or a sample
-    sheet as `samples`. The summary ranks the others by their likeness to `rank_by`. `from_state` and `to_state` narrow
-    the group differences. `executor` is a concurrent.futures.Executor or a Dask client. `progress` is called with the
-    pairs done and the pairs in all.
+    Give `files` or a sheet of `samples`. The files are paths, frames or what the readers return; in a mapping, its
+    keys are their names. `groups` has an entry per file, None for one in no group. `executor` is a Dask client or a
+    concurrent.futures.Executor. `progress` is called with the pairs that are done and the pairs in all.
     """
-    for_states = same_model or gap_label or from_state or to_state
-    if kind not in ("states", "tads") or (for_states if kind == "tads" else tolerance is not None or flatten):
+    options: StateCohortOptions | TadCohortOptions
+    if kind == "states" and tolerance is None and flatten is None:
+        options = StateCohortOptions(
+            same_model=same_model,
+            gap_label=gap_label,
+            from_state=from_state,
+            to_state=to_state,
+            samples=samples,
+            rank_by=rank_by,
+            min_support=min_support,
+            seed=seed,
+            names=names,
+            regions=regions,
+            exclude=exclude,
+            chrom_sizes=chrom_sizes,
+            chrom_aliases=chrom_aliases,
+            log_base=log_base,
+            build_check=build_check,
+            threads=threads,
+        )
+    elif kind == "tads" and not same_model and gap_label is None and from_state is None and to_state is None:
+        options = TadCohortOptions(
+            tolerance=tolerance,
+            flatten=flatten,
+            samples=samples,
+            rank_by=rank_by,
+            min_support=min_support,
+            seed=seed,
+            names=names,
+            regions=regions,
+            exclude=exclude,
+            chrom_sizes=chrom_sizes,
+            chrom_aliases=chrom_aliases,
+            log_base=log_base,
+            build_check=build_check,
+            threads=threads,
+        )
+    else:
         raise UsageError(
             'kind is "states" (with same_model, gap_label, from_state, to_state) or "tads" (with tolerance, flatten)'
         )
-    if not 0.5 <= min_support <= 1:
-        raise UsageError(f"--min-support takes a share from 0.5 to 1, not {min_support}")
-    setup = Setup.of(options, CommonOptions)
-    for_tads = tad_options(setup, tolerance, flatten, 0, seed)
-    sheet, listed = _listed(files, samples, groups, setup.given.get("names"))
-    grouping = GroupOptions([sample.group for sample in listed], min_support, seed, rank_by)
-    if len(grouping.members) > MAX_GROUPS:
-        raise InputError(f"{len(grouping.members):,} groups, over the limit of {MAX_GROUPS}; check the group column")
-    if (from_state or to_state) and len(grouping.members) < 2:
-        raise UsageError("--from and --to narrow the differences between groups; give --samples with a group column")
-    workers = Workers(setup.threads, executor, progress)
-
-    def read_compact(source: Source, own: Mapping[str, Any]) -> StateSample:
-        segments = setup.states(source, own)
-        check_state_count(segments)
-        return StateSample.of(segments)
-
-    if kind == "states":
-        label = check_gap_label(gap_label)
-        chosen = StateCohortOptions(same_model, label, from_state, to_state, setup.log_base, setup.build_check)
-        compact = _read_all(listed, read_compact, setup, kind, rank_by)
-        found = compare_state_cohort(compact, setup.selection, chosen, grouping, workers)
-    else:
-        sets = _read_all(listed, setup.tads, setup, kind, rank_by)
-        found = compare_tad_cohort(sets, setup.selection, for_tads, grouping, workers)
-    return CohortResult(**vars(summarise(found, grouping, setup.selection, sheet)))
+    reading = ReadOptions(
+        format=format,
+        chrom=chrom,
+        sample=sample,
+        window=window,
+        bin_size=bin_size,
+    )
+    workers = Workers(threads=options.thread_count, executor=executor, progress=progress)
+    return CohortResult(run_cohort(_inputs(files), reading, options, workers, groups))
 
 
-def _listed(
-    files: Sequence[Source] | Mapping[str, Source],
-    sheet: Source | None,
-    groups: Sequence[str | None] | None,
-    names: Sequence[str] | None,
-) -> tuple[list[Origin], list[Sample]]:
-    """The sheet's origin, if there is one, and the samples."""
-    if isinstance(files, str | os.PathLike) or hasattr(files, "columns") or (sheet is None) == (len(files) == 0):
+def run_cohort(
+    inputs: list[Input],
+    reading: ReadOptions,
+    options: StateCohortOptions | TadCohortOptions,
+    workers: Workers,
+    groups: Iterable[object] | None = None,
+) -> CohortComparison:
+    """`reading` serves where a sample has no option of its own."""
+    if bool(inputs) == (options.samples is not None):
         raise UsageError("give either a list of files or --samples")
-    origins: list[Origin] = []
-    if sheet is not None:
-        origin, listed = read_sample_sheet(sheet)
-        origins.append(origin)
-    elif isinstance(files, Mapping):
-        listed = [Sample(file, name) for name, file in files.items()]
+    sheets: list[Origin] = []
+    if options.samples is not None:
+        sheet, inputs = read_sample_sheet(options.samples)
+        sheets.append(sheet)
+    inputs = [replace(one, options=one.options.over(reading)) for one in inputs]
+    own_groups = [one.group for one in inputs] if groups is None else _group_names(groups)
+    _check_sizes(inputs, own_groups)
+
+    cohort: Cohort
+    if isinstance(options, StateCohortOptions):
+        if (options.from_state or options.to_state) and len({*own_groups} - {None}) < 2:
+            raise UsageError(
+                "--from and --to narrow the differences between groups; give --samples with a group column"
+            )
+        compact, scope = read_inputs(inputs, lambda one, genome: StateSample.of(read_comparable(one, genome)), options)
+        cohort = StateCohort(compact, scope, options)
     else:
-        listed = list(map(Sample, files))
-    if len(listed) < 2:
+        sets, scope = read_inputs(inputs, read_domain_set, options)
+        cohort = TadCohort(sets, scope, options)
+    _check_rank_by(options.rank_by, [extent.origin.name for extent in cohort.extents])
+    found = compare_samples(cohort, own_groups, options, workers)
+    return replace(found, side_files=(*found.side_files, *sheets))
+
+
+def _inputs(files: Iterable[Source | Annotation] | Mapping[str, Source | Annotation]) -> list[Input]:
+    if isinstance(files, str | os.PathLike | Annotation) or hasattr(files, "columns"):
+        raise UsageError("give either a list of files or --samples")
+    if isinstance(files, Mapping):
+        return [Input(source=file, name=str(name)) for name, file in files.items()]
+    return [Input(source=file) for file in files]
+
+
+def _group_names(groups: Iterable[object]) -> list[str | None]:
+    """None, NaN and pandas' NA are no group. The text "None" is one."""
+    names: list[str | None] = []
+    for group in listed(groups):
+        missing = not isinstance(group, str) and str(group) in ("None", "nan", "<NA>")
+        names.append(None if missing else str(group) or None)
+    return names
+
+
+def _check_sizes(inputs: Sequence[Input], groups: Sequence[str | None]) -> None:
+    if len(inputs) < 2:
         raise UsageError(
             "a cohort needs two samples or more; give a folder's files as DIR/*, and a sheet with --samples"
         )
-    if len(listed) > MAX_SAMPLES:
-        raise InputError(f"{len(listed):,} samples, over the limit of {MAX_SAMPLES:,}")
-    own_names = _per_sample(names, "--names", [sample.name for sample in listed])
-    own_groups = _per_sample(groups, "groups", [sample.group for sample in listed])
-    columns = zip(listed, own_names, own_groups, strict=True)
-    return origins, [sample._replace(name=name, group=group) for sample, name, group in columns]
+    if len(inputs) > MAX_SAMPLES:
+        raise InputError(f"{len(inputs):,} samples, over the limit of {MAX_SAMPLES:,}")
+    if len(groups) != len(inputs):
+        raise UsageError(f"`groups` takes {len(inputs)} values, one per sample, not {len(groups)}")
+    if (count := len({*groups} - {None})) > MAX_GROUPS:
+        raise InputError(f"{count:,} groups, over the limit of {MAX_GROUPS}; check the group column")
 
 
-def _per_sample(given: Sequence[str | None] | None, option: str, otherwise: list[str | None]) -> list[str | None]:
-    if given is None:
-        return otherwise
-    values = given.split(",") if isinstance(given, str) else given
-    if len(values) != len(otherwise):
-        raise UsageError(f"{option} takes {len(otherwise)} values, one per sample, not {len(values)}")
-    return [None if str(value) in ("None", "nan", "<NA>") else str(value) for value in values]
-
-
-def _read_all(
-    listed: list[Sample],
-    read: Callable[[Source, Mapping[str, Any]], Member],
-    setup: Setup,
-    kind: Kind,
-    rank_by: str | None,
-) -> list[Member]:
-    """Every sample, or one error that lists every bad one."""
-
-    def attempt(sample: Sample) -> Member | str:
-        try:
-            return read(sample.source, sample.options)
-        except InputError as error:
-            return str(error)
-
-    outcomes = map_threads(attempt, listed, setup.threads)
-    members = [outcome for outcome in outcomes if not isinstance(outcome, str)]
-    problems = [outcome for outcome in outcomes if isinstance(outcome, str)]
-    problems += cohort_problems(members, states=kind == "states", build_check=setup.build_check)
-    if len(problems) > 1:
-        raise InputError("\n  ".join([f"{len(problems)} problems with the {len(listed)} samples:", *problems]))
-    if problems:
-        raise InputError(problems[0])
-    named = with_names(members, [sample.name for sample in listed])
-    if rank_by is not None and rank_by not in (names := [member.name for member in named]):
-        near = [name for name in names if rank_by.lower() in name.lower()]
-        raise UsageError(f"--rank-by takes a sample's name, such as {first_few(near or names)}; none is {rank_by}")
-    return named
+def _check_rank_by(wanted: str | None, names: list[str]) -> None:
+    if wanted is not None and wanted not in names:
+        near = [name for name in names if wanted.lower() in name.lower()]
+        raise UsageError(f"--rank-by takes a sample's name, such as {first_few(near or names)}; none is {wanted}")

@@ -1,37 +1,51 @@
 """An input as it was understood, in the plainest format."""
 
-from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from segcompare.api.reading import CommonOptions, Setup, read_emissions
-from segcompare.api.states import check_gap_label
-from segcompare.core.inputs import DomainSet, Emissions, Segmentation
+from segcompare.core.inputs import DomainSet, InputExtent, Segmentation
+from segcompare.core.options import ConvertOptions, ReadOptions
 from segcompare.core.origin import Origin
-from segcompare.core.scope import scope_of
+from segcompare.core.prepare import Genome, place_states, scope_of
 from segcompare.io import writers
-from segcompare.io.rows import Source
-from segcompare.states.sides import with_gaps_labelled
+from segcompare.io.emissions import read_emission_table
+from segcompare.io.lookups import read_genome
+from segcompare.io.readers import read_domain_set, read_segmentation
+from segcompare.io.rows import Input
 
 
-class CleanCopy(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class CleanCopy:
     writer: writers.Writer
     description: str
     origin: Origin
     input_paths: list[Path]
 
 
-def clean_copy(kind: str, source: Source, gap_label: str | None, options: Mapping[str, Any]) -> CleanCopy:
-    setup = Setup.of(options, CommonOptions)
-    read: Segmentation | DomainSet | Emissions
-    if kind == "emissions":
-        read = read_emissions(source, format=options["format"])
-    elif kind == "tads":
-        read = setup.tads(source)
+def converted_annotation(kind: str, one: Input, options: ConvertOptions) -> CleanCopy:
+    genome = read_genome(options)
+    read: Segmentation | DomainSet
+    if kind == "tads":
+        read = read_domain_set(one, genome)
     else:
-        read = setup.states(source)
-        if label := check_gap_label(gap_label):
-            read = with_gaps_labelled(read, scope_of(read.chroms, [read], setup.selection), label)
-    paths = [path for origin in (read.origin, *setup.selection.origins.values()) for path in origin.paths]
-    writer = (writers.tsv if kind == "emissions" else writers.bed)(read.to_frame())
-    return CleanCopy(writer, f"{read.origin.file}: format {read.origin.format}; {read.describe()}", read.origin, paths)
+        read = read_segmentation(one, genome)
+        if options.gap_label:
+            read = _with_gaps_filled(read, genome, options.gap_label)
+    paths = [path for origin in (read.origin, *genome.files.values()) for path in origin.paths]
+    return CleanCopy(
+        writer=writers.bed(read.to_frame()), description=read.describe(), origin=read.origin, input_paths=paths
+    )
+
+
+def converted_emissions(file: str, options: ReadOptions) -> CleanCopy:
+    read = read_emission_table(file, options.format)
+    paths = list(read.origin.paths)
+    return CleanCopy(
+        writer=writers.tsv(read.to_frame()), description=read.describe(), origin=read.origin, input_paths=paths
+    )
+
+
+def _with_gaps_filled(segments: Segmentation, genome: Genome, gap_label: str) -> Segmentation:
+    placed = place_states(segments, scope_of([segments.extent], genome), gap_label)
+    extent = InputExtent.of(segments.origin, segments.chroms, placed.runs.spans, segments.bin_size, states=True)
+    return replace(segments, extent=extent, runs=placed.runs, labels=placed.labels)

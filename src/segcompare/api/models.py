@@ -1,61 +1,90 @@
 """compare_models and its result."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
-from segcompare.api.reading import read_emissions, with_names
+import polars as pl
+
+from segcompare.api.keywords import documented
+from segcompare.api.reading import with_names
 from segcompare.api.result import Result
+from segcompare.core.inputs import Emissions
+from segcompare.core.options import ModelOptions, Source
+from segcompare.core.origin import Record
 from segcompare.errors import UsageError
 from segcompare.io import writers
-from segcompare.io.rows import Source
+from segcompare.io.emissions import read_emission_table
 from segcompare.report.figures.figure import Figure
 from segcompare.report.figures.models import figures
-from segcompare.report.story import Story
-from segcompare.report.words.models import story
-from segcompare.states.models import FATES, ModelComparison, compare_emissions
+from segcompare.report.summary import Summary
+from segcompare.report.words.models import summary
+from segcompare.states.models import OUTCOMES, ModelComparison, compare_emissions
 
 
-class ModelsResult(ModelComparison, Result):
-    """`pairs`, `matches` and `fates`, each with the column `model`."""
+class ModelsResult(Result[ModelComparison]):
+    """What `compare_models` returns. Side a is the reference, and each table's column `model` names side b."""
 
-    _command = "models"
+    def __init__(self, found: ModelComparison) -> None:
+        super().__init__(found, "models")
 
-    def _findings(self) -> dict[str, Any]:
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """The distance and correlation of every pair of states."""
+        return pl.concat(pair.pair_table() for pair in self._found.pairs)
+
+    @cached_property
+    def matches(self) -> pl.DataFrame:
+        """Each state of each side, with its match and verdict."""
+        return pl.concat(pair.match_table() for pair in self._found.pairs)
+
+    @cached_property
+    def fates(self) -> pl.DataFrame:
+        """What becomes of each state of the reference."""
+        return pl.concat(pair.fate_table() for pair in self._found.pairs)
+
+    def _records(self) -> Record:
         matches = self.matches.select("model", "side", "state", "match", "verdict", "runner_up").to_dicts()
         return {"fates": self._fate_counts(), "matches": matches}
 
     def _fate_counts(self) -> dict[str, dict[str, int]]:
-        by_model = self.fates.group_by("model", maintain_order=True).agg("fate").rows()
-        return {model: {fate: fates.count(fate) for fate in FATES} for model, fates in by_model}
+        return {pair.name: {outcome: pair.count(outcome) for outcome in OUTCOMES} for pair in self._found.pairs}
 
-    def _tables(self) -> dict[str, writers.Writer]:
+    def _files(self) -> dict[str, writers.Writer]:
         tables = {"pairs.tsv": self.pairs, "matches.tsv": self.matches, "fates.tsv": self.fates}
         return {name: writers.tsv(table) for name, table in tables.items()}
 
-    def _story(self) -> Story:
-        return story(self)
+    def _in_words(self) -> Summary:
+        return summary(self._found)
 
     def _figures(self) -> list[Figure]:
-        return figures(self)
+        return figures(self._found)
 
-    def _multiqc_rows(self) -> dict[str, dict[str, Any]]:
+    def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         return {f"{self.names[0]}_vs_{model}": counts for model, counts in self._fate_counts().items()}
 
 
+@documented(ModelOptions)
 def compare_models(
-    reference: Source,
-    *others: Source,
+    reference: Source | Emissions,
+    *others: Source | Emissions | list[Source | Emissions],
     one_to_one: bool = False,
     marks: Mapping[str, str] | None = None,
-    names: Sequence[str] | None = None,
+    names: Iterable[object] | None = None,
     format: str | None = None,
 ) -> ModelsResult:
     """Find, from emissions alone, which states of `reference` persist, split, merge or vanish in each other model.
 
-    Each input is a path, a frame or the result of `read_emissions`; the others may also come as one list.
+    Each input is a path, a frame or the result of `read_emissions`. The `others` may also come as one list.
     """
-    sources = others[0] if len(others) == 1 and isinstance(others[0], list | tuple) else others
-    if not sources:
+    sources = [reference]
+    for other in others:
+        sources += other if isinstance(other, list | tuple) else [other]
+    options = ModelOptions(one_to_one=one_to_one, marks=marks, names=names, format=format)
+    return ModelsResult(run_models(sources, options))
+
+
+def run_models(sources: Sequence[Source | Emissions], options: ModelOptions) -> ModelComparison:
+    if len(sources) < 2:
         raise UsageError("give at least one model to compare with the reference")
-    first, *rest = with_names([read_emissions(source, format=format) for source in (reference, *sources)], names)
-    return ModelsResult(**vars(compare_emissions(first, rest, marks or {}, one_to_one=one_to_one)))
+    reference, *others = with_names([read_emission_table(source, options.format) for source in sources], options.names)
+    return compare_emissions(reference, others, options)

@@ -1,181 +1,153 @@
-"""The readers, and the options of reading that every comparison takes."""
+"""The read stage, for one input, a pair and a cohort alike."""
 
-import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import TypeVar, cast
 
-from segcompare.core.inputs import DomainSet, Emissions, Outline, Segmentation
-from segcompare.core.origin import Origin
-from segcompare.core.scope import Selection
-from segcompare.core.threads import map_threads, thread_count
-from segcompare.errors import UsageError
-from segcompare.io.domains import read_domain_set
+from segcompare.api.keywords import documented
+from segcompare.core.inputs import Annotation, DomainSet, Emissions, Segmentation
+from segcompare.core.options import (
+    ChromosomeOptions,
+    CommonOptions,
+    Lengths,
+    ModelOptions,
+    ReadOptions,
+    Source,
+)
+from segcompare.core.prepare import Genome, Scope, mismatches, scope_of
+from segcompare.core.threads import map_threads
+from segcompare.errors import InputError, UsageError
 from segcompare.io.emissions import read_emission_table
-from segcompare.io.layout import ReadOptions
-from segcompare.io.lookups import read_aliases, read_regions, read_sizes
-from segcompare.io.rows import Source
-from segcompare.io.segments import read_segmentation
-from segcompare.units import Size, parse_log_base, parse_size
+from segcompare.io.lookups import read_genome
+from segcompare.io.readers import read_domain_set, read_segmentation
+from segcompare.io.rows import Input
+from segcompare.units import Size
 
-Named = TypeVar("Named", bound=Outline | Emissions)
-Annotation = TypeVar("Annotation", Segmentation, DomainSet)
-
-
-class FileOptions(TypedDict, total=False):
-    """What a file cannot say for itself."""
-
-    format: str | None
-    chrom: str | None
-    sample: str | None
-    window: Size | None
-    bin_size: Size | None
-    chrom_sizes: Source | None
-    chrom_aliases: Source | None
+Read = TypeVar("Read", bound=Annotation)
+Named = TypeVar("Named", bound=Annotation | Emissions)
+Reader = Callable[[Input, Genome], Read]
 
 
-class CommonOptions(FileOptions, total=False):
-    """The options of every comparison of intervals."""
-
-    names: Sequence[str] | None
-    regions: Source | None
-    exclude: Source | None
-    log_base: float | str
-    build_check: bool
-    threads: int | None
-
-
-class PairOptions(CommonOptions, total=False):
-    """The reading options of one side, which override those of both."""
-
-    format_a: str | None
-    format_b: str | None
-    chrom_a: str | None
-    chrom_b: str | None
-    sample_a: str | None
-    sample_b: str | None
-    window_a: Size | None
-    window_b: Size | None
-    bin_size_a: Size | None
-    bin_size_b: Size | None
-
-
-def read_states(source: Source, **options: Unpack[FileOptions]) -> Segmentation:
+@documented(ReadOptions, ChromosomeOptions)
+def read_states(
+    source: Source | Segmentation,
+    *,
+    format: str | None = None,
+    chrom: str | None = None,
+    sample: str | None = None,
+    window: Size | None = None,
+    bin_size: Size | None = None,
+    chrom_sizes: Source | Lengths | None = None,
+    chrom_aliases: Source | None = None,
+) -> Segmentation:
     """Read a chromatin-state segmentation from a file, a folder, "-" for stdin, or a frame."""
-    return Setup.of(options, FileOptions).states(source)
+    options = ReadOptions(
+        format=format,
+        chrom=chrom,
+        sample=sample,
+        window=window,
+        bin_size=bin_size,
+    )
+    genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
+    return read_segmentation(Input(source=source, options=options), genome)
 
 
-def read_tads(source: Source, **options: Unpack[FileOptions]) -> DomainSet:
+@documented(ReadOptions, ChromosomeOptions)
+def read_tads(
+    source: Source | DomainSet,
+    *,
+    format: str | None = None,
+    chrom: str | None = None,
+    sample: str | None = None,
+    window: Size | None = None,
+    bin_size: Size | None = None,
+    chrom_sizes: Source | Lengths | None = None,
+    chrom_aliases: Source | None = None,
+) -> DomainSet:
     """Read a TAD set from a file, a folder, "-" for stdin, or a frame."""
-    return Setup.of(options, FileOptions).tads(source)
+    options = ReadOptions(
+        format=format,
+        chrom=chrom,
+        sample=sample,
+        window=window,
+        bin_size=bin_size,
+    )
+    genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
+    return read_domain_set(Input(source=source, options=options), genome)
 
 
-def read_emissions(source: Source, *, format: str | None = None) -> Emissions:
+@documented(ModelOptions)
+def read_emissions(source: Source | Emissions, *, format: str | None = None) -> Emissions:
     """Read ChromHMM's emissions or model file, Segway's signal table, IDEAS's .para, or a frame of state by mark."""
-    return source if isinstance(source, Emissions) else read_emission_table(source, format)
+    return read_emission_table(source, ModelOptions(format=format).format)
 
 
-@dataclass(frozen=True)
-class Setup:
-    """A call's common options, checked, with their side files read."""
+def read_inputs(inputs: Sequence[Input], read: Reader[Read], options: CommonOptions) -> tuple[list[Read], Scope]:
+    """Read all at once, check that they fit each other, name them, and find the part of the genome to compare.
 
-    given: Mapping[str, Any]
-    selection: Selection
-    aliases: Mapping[str, str]
-    log_base: str
-    build_check: bool
-    threads: int
+    For more than two inputs, one error lists every bad one.
+    """
+    names = options.names or [one.name for one in inputs]
+    _check_names(names, len(inputs))
+    genome = read_genome(options, options.regions, options.exclude)
 
-    @classmethod
-    def of(cls, options: Mapping[str, Any], known: type) -> "Setup":
-        if unknown := set(options) - set(known.__annotations__):
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        given = {name: value for name, value in options.items() if value is not None}
-        log_base, threads = parse_log_base(given.get("log_base", 10)), thread_count(given.get("threads"))
-        lookups: dict[str, Origin] = {}
-        aliases: dict[str, str] = {}
-        sizes: dict[str, int] = {}
-        if "chrom_aliases" in given:
-            lookups["chrom_aliases"], aliases = read_aliases(given["chrom_aliases"])
-        if "chrom_sizes" in given:
-            lookups["chrom_sizes"], sizes = read_sizes(given["chrom_sizes"], aliases)
-        regions, exclude = (
-            read_regions(given[name], aliases) if name in given else None for name in ("regions", "exclude")
-        )
-        return cls(
-            given,
-            Selection(regions, exclude, sizes, lookups),
-            aliases,
-            log_base,
-            given.get("build_check", True),
-            threads,
-        )
+    def attempt(one: Input) -> Read | InputError:
+        try:
+            return read(one, genome)
+        except InputError as error:
+            if len(inputs) == 2:
+                raise
+            return error.with_traceback(None)
 
-    def states(self, source: Source, own: Mapping[str, Any] | None = None) -> Segmentation:
-        segments = self._read(source, Segmentation, read_segmentation, own)
-        return replace(segments, colors=source.colors) if isinstance(source, Segmentation) else segments
-
-    def tads(self, source: Source, own: Mapping[str, Any] | None = None) -> DomainSet:
-        return self._read(source, DomainSet, read_domain_set, own)
-
-    def pair(self, a: Source, b: Source, read: Callable[[Source, Mapping[str, Any]], Named]) -> list[Named]:
-        """Both inputs, read at once, under names that differ."""
-
-        def side(letter: str) -> Named:
-            own = {name[:-2]: value for name, value in self.given.items() if name.endswith(f"_{letter}")}
-            source = a if letter == "a" else b
-            one = read(source, own)
-            unnamed = not isinstance(source, str | os.PathLike) and one.origin.file == "frame"
-            return replace(one, origin=replace(one.origin, name=letter, file=f"frame {letter}")) if unnamed else one
-
-        return with_names(map_threads(side, "ab", self.threads), self.given.get("names"))
-
-    def _read(
-        self,
-        source: Source,
-        kind: type[Annotation],
-        reader: Callable[[Source, ReadOptions], Annotation],
-        own: Mapping[str, Any] | None,
-    ) -> Annotation:
-        given = {**self.given, **(own or {})}
-        window, bin_size = (
-            parse_size(given[name], f"--{name.replace('_', '-')}", minimum=1) if name in given else None
-            for name in ("window", "bin_size")
-        )
-        chrom, sample = (str(given[name]) if name in given else None for name in ("chrom", "sample"))
-        options = ReadOptions(given.get("format"), chrom, sample, window, bin_size, self.selection.sizes, self.aliases)
-        if not isinstance(source, kind):
-            return reader(source, options)
-        read: Annotation = source
-        if options.sizes or options.aliases:
-            read = _with_lookups(read, reader(read.to_frame(), replace(options, format="bed", bin_size=read.bin_size)))
-        return replace(read, bin_size=bin_size, bin_size_assumed=False) if bin_size else read
+    outcomes = map_threads(attempt, inputs, options.thread_count)
+    annotations = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
+    problems = [outcome.message for outcome in outcomes if isinstance(outcome, InputError)]
+    problems += mismatches([one.extent for one in annotations], build_check=options.build_check)
+    if len(problems) > 1 and len(inputs) > 2:
+        raise InputError("\n  ".join([f"{len(problems)} problems with the {len(inputs)} samples:", *problems]))
+    if problems:
+        raise InputError(problems[0])
+    named = with_names(annotations, names)
+    return named, scope_of([one.extent for one in named], genome)
 
 
-def _with_lookups(first: Annotation, again: Annotation) -> Annotation:
-    """An object read again with sizes or aliases keeps the account of its first reading."""
-    warnings, left_out = first.origin.warnings + again.origin.warnings, first.origin.left_out | again.origin.left_out
-    origin = replace(first.origin, warnings=warnings, left_out=left_out)
-    return replace(again, origin=origin, bin_size_assumed=first.bin_size_assumed)
+def read_pair(a: Input, b: Input, read: Reader[Read], options: CommonOptions) -> tuple[Read, Read, Scope]:
+    """`read_inputs`, with a frame called after its side."""
+
+    def read_side(one: Input, genome: Genome) -> Read:
+        annotation = read(one, genome)
+        if annotation.origin.checksum:
+            return annotation
+        letter = "a" if one is a else "b"
+        return annotation.with_origin(replace(annotation.origin, name=letter, file=f"frame {letter}"))
+
+    (first, second), scope = read_inputs((a, b), read_side, options)
+    return first, second, scope
 
 
 def with_names(inputs: Sequence[Named], names: Sequence[str | None] | None) -> list[Named]:
     """Under the user's names, or else their own. Equal ones gain their folder's name or, failing that, a number."""
-    if isinstance(names, str):
-        names = names.split(",")
-    given = list(names or [None] * len(inputs))
-    if len(given) != len(inputs) or "" in given:
-        raise UsageError(f"--names takes {len(inputs)} names, one per input, separated by commas")
+    given = names or [None] * len(inputs)
+    _check_names(given, len(inputs))
     chosen = [name or one.name for name, one in zip(given, inputs, strict=True)]
-    if repeated := [name for name, count in Counter(given).items() if name and count > 1]:
-        raise UsageError(f"the name {repeated[0]} is given to several inputs; give each its own")
-    for suffixes in ([Path(one.origin.file).parent.name for one in inputs], [str(at + 1) for at in range(len(inputs))]):
+    folders = [Path(one.origin.file).parent.name for one in inputs]
+    numbers = [str(number) for number in range(1, len(inputs) + 1)]
+    for suffixes in (folders, numbers):
         longer = [f"{name}_{suffix}" if suffix else name for name, suffix in zip(chosen, suffixes, strict=True)]
-        now, then = Counter(chosen), Counter(longer)
-        chosen = [
-            new if now[old] > 1 and not fixed and then[new] == 1 and new not in now else old
-            for old, new, fixed in zip(chosen, longer, given, strict=True)
-        ]
-    return [replace(one, origin=replace(one.origin, name=name)) for one, name in zip(inputs, chosen, strict=True)]
+        bearers, bearers_of_longer = Counter(chosen), Counter(longer)
+        for index, name in enumerate(longer):
+            clashes = bearers[chosen[index]] > 1 and not given[index]
+            if clashes and bearers_of_longer[name] == 1 and name not in bearers:
+                chosen[index] = name
+    return [
+        cast(Named, one.with_origin(replace(one.origin, name=name))) for one, name in zip(inputs, chosen, strict=True)
+    ]
+
+
+def _check_names(names: Sequence[str | None], inputs: int) -> None:
+    if len(names) != inputs:
+        raise UsageError(f"--names takes {inputs} names, one per input, not {len(names)}")
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        raise UsageError(f"the name {repeated[0]} is given to several inputs; give each its own")

@@ -1,39 +1,60 @@
 """relabel and its result."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
-from segcompare.api.reading import read_emissions
-from segcompare.api.states import StatesResult, compare_states
+from segcompare.api.keywords import Side, documented
+from segcompare.api.states import StatesResult, run_states
 from segcompare.core.inputs import Emissions, Segmentation, label_column
+from segcompare.core.option import Number, Whole
+from segcompare.core.options import (
+    Lengths,
+    ReadOptions,
+    RelabelOptions,
+    Source,
+)
 from segcompare.errors import UsageError
 from segcompare.io import writers
+from segcompare.io.emissions import read_emission_table
 from segcompare.io.lookups import read_state_map
 from segcompare.io.publish import publish
-from segcompare.io.rows import Source
-from segcompare.report.story import terminal_text
-from segcompare.report.words.states import relabel_story
-from segcompare.states.doubts import NO_SHARED_LABELS
+from segcompare.io.rows import Input
+from segcompare.report.summary import terminal_text
+from segcompare.report.words.states import relabel_summary
+from segcompare.states.compare import NO_AGREEMENT, StateComparison
 from segcompare.states.relabel import Renaming, renamings, reordering
+from segcompare.units import Size
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Relabelled:
-    """`segments` has chrom, start, end and the new state; `comparison` is the evidence."""
+    """What `relabel` returns."""
 
-    segments: pl.DataFrame
-    comparison: StatesResult
-    _renamed: dict[str, Renaming]
-    _model: Emissions | None
+    def __init__(self, found: StateComparison, renamed: dict[str, Renaming], model: Emissions | None) -> None:
+        self._found = found
+        self._renamed = renamed
+        self._model = model
+
+    @cached_property
+    def comparison(self) -> StatesResult:
+        """The evidence for the names."""
+        return StatesResult(self._found)
 
     @property
     def mapping(self) -> dict[str, str]:
         """Each old label's new one."""
         return {old: new.name for old, new in self._renamed.items()}
+
+    @cached_property
+    def segments(self) -> pl.DataFrame:
+        """The columns chrom, start, end and the new state."""
+        segments = self._found.a.segments
+        names = tuple(self._renamed[label].name for label in segments.labels)
+        return segments.chroms.frame(segments.runs.spans).with_columns(state=label_column(names, segments.runs.state))
 
     def write(self, path: str | os.PathLike[str], *, chromhmm: str | os.PathLike[str] | None = None) -> None:
         """Write BED9 and, into the folder `chromhmm`, the files for ChromHMM's Reorder and MakeBrowserFiles."""
@@ -41,6 +62,7 @@ class Relabelled:
         publish(files | {Path(path): self.bed_writer()}, self.comparison.input_paths)
 
     def bed_writer(self) -> writers.Writer:
+        """A function that writes the BED9 rows into an open binary file."""
         colors = {new.name: new.color for new in self._renamed.values()}
         return writers.bed9(self.segments, " like ".join(self.comparison.names), colors)
 
@@ -50,51 +72,122 @@ class Relabelled:
                 "the files for ChromHMM must list every state of A's model, used or not; give it with --model "
                 "(model_N.txt or emissions_N.txt), or give emissions"
             )
-        order = list(enumerate(reordering(self._renamed, self._model.states, self._model.origin.file), start=1))
-        lines = {
-            "order.txt": [f"{old}\t{new}\n" for new, (old, _) in order],
-            "labels.txt": [f"U{new}\t{renaming.name}\n" for new, (_, renaming) in order],
-            "colors.txt": [f"{new}\t{writers.rgb(renaming.color)}\n" for new, (_, renaming) in order],
-        }
-        return {name: writers.of_text("".join(text)) for name, text in lines.items()}
+        order = labels = colors = ""
+        for new, (old, renaming) in enumerate(reordering(self._renamed, self._model).items(), start=1):
+            order += f"{old}\t{new}\n"
+            labels += f"U{new}\t{renaming.name}\n"
+            colors += f"{new}\t{writers.rgb(renaming.color)}\n"
+        texts = {"order.txt": order, "labels.txt": labels, "colors.txt": colors}
+        return {name: writers.of_text(text) for name, text in texts.items()}
 
     def __repr__(self) -> str:
-        return terminal_text(relabel_story(self.comparison, self.mapping))
+        return terminal_text(relabel_summary(self._found, self.mapping))
 
 
+@documented(RelabelOptions, ReadOptions)
 def relabel(
-    a: Source,
-    like: Source,
+    a: Source | Segmentation,
+    like: Source | Segmentation,
     *,
     labels: Source | None = None,
     colors: Source | None = None,
-    model: Source | None = None,
-    **options: Any,
+    model: Source | Emissions | None = None,
+    emissions: Source | Emissions | None = None,
+    emissions_a: Source | Emissions | None = None,
+    emissions_b: Source | Emissions | None = None,
+    marks: Mapping[str, str] | None = None,
+    margins: Size | Iterable[Size] | None = None,
+    weights: Iterable[Number] | None = None,
+    one_to_one: bool | None = None,
+    same_model: bool = False,
+    gap_label: object = None,
+    changes: bool = False,
+    names: Iterable[object] | None = None,
+    regions: Source | None = None,
+    exclude: Source | None = None,
+    chrom_sizes: Source | Lengths | None = None,
+    chrom_aliases: Source | None = None,
+    log_base: Number = 10,
+    build_check: bool = True,
+    threads: Whole | None = None,
+    format: str | None = None,
+    format_a: str | None = None,
+    format_b: str | None = None,
+    chrom: str | None = None,
+    chrom_a: str | None = None,
+    chrom_b: str | None = None,
+    sample: str | None = None,
+    sample_a: str | None = None,
+    sample_b: str | None = None,
+    window: Size | None = None,
+    window_a: Size | None = None,
+    window_b: Size | None = None,
+    bin_size: Size | None = None,
+    bin_size_a: Size | None = None,
+    bin_size_b: Size | None = None,
 ) -> Relabelled:
-    """Give all of `a`'s segments the names and colours of their counterparts in `like`.
+    """Give all of `a`'s segments the names and colours of their counterparts in `like`, the reference.
 
-    Takes the options of `compare_states`. A state with no counterpart keeps its name, with "_unmatched". `labels` and
-    `colors` are ChromHMM's label and colour files for the states of `like`. `model` is `a`'s ChromHMM model, which the
-    files for ChromHMM need where no emissions are given.
+    A state with no counterpart keeps its name, with "_unmatched".
     """
-    found = compare_states(a, like, **options)
-    origins, maps = list(found.origins), [{}, found.segmentations[1].colors]
-    for at, source in enumerate((labels, colors)):
-        if source is not None:
-            origin, maps[at] = read_state_map(source, found.evidence.labels_b, colors=bool(at))
-            origins.append(origin)
-    table = read_emissions(model) if model is not None else found.emissions[0] if found.emissions else None
-    notes = [f"{found.names[1]} has no colours, so a palette is used; give its own with --colors"] * (not maps[1])
-    comparison = replace(
-        found,
-        origins=(*origins, *([table.origin] if table else [])),
-        notes=found.notes + notes,
-        warnings=[warning for warning in found.warnings if warning != NO_SHARED_LABELS],
+
+    def side(source: Source | Segmentation, own: Side) -> Input:
+        reading = ReadOptions(
+            format=own(format, format_a, format_b),
+            chrom=own(chrom, chrom_a, chrom_b),
+            sample=own(sample, sample_a, sample_b),
+            window=own(window, window_a, window_b),
+            bin_size=own(bin_size, bin_size_a, bin_size_b),
+        )
+        return Input(source=source, options=reading)
+
+    options = RelabelOptions(
+        labels=labels,
+        colors=colors,
+        model=model,
+        emissions=emissions,
+        emissions_a=emissions_a,
+        emissions_b=emissions_b,
+        marks=marks,
+        margins=margins,
+        weights=weights,
+        one_to_one=one_to_one,
+        same_model=same_model,
+        gap_label=gap_label,
+        changes=changes,
+        names=names,
+        regions=regions,
+        exclude=exclude,
+        chrom_sizes=chrom_sizes,
+        chrom_aliases=chrom_aliases,
+        log_base=log_base,
+        build_check=build_check,
+        threads=threads,
     )
-    renamed = renamings(comparison, *maps)
-    return Relabelled(_renamed_rows(comparison.segmentations[0], renamed), comparison, renamed, table)
+    return run_relabel(side(a, Side("a")), side(like, Side("b")), options)
 
 
-def _renamed_rows(segments: Segmentation, renamed: dict[str, Renaming]) -> pl.DataFrame:
-    names = tuple(renamed[label].name for label in segments.labels)
-    return segments.chroms.frame(segments.runs.spans).with_columns(state=label_column(names, segments.runs.state))
+def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
+    found = run_states(a, like, options)
+    side_files = list(found.side_files)
+    names: dict[str, str] = {}
+    colors = found.b.segments.colors
+    model = found.a.emissions
+    if options.labels is not None:
+        origin, names = read_state_map(options.labels, found.evidence.labels_b, colors=False)
+        side_files.append(origin)
+    if options.colors is not None:
+        origin, colors = read_state_map(options.colors, found.evidence.labels_b, colors=True)
+        side_files.append(origin)
+    if options.model is not None:
+        model = read_emission_table(options.model)
+        side_files.append(model.origin)
+
+    no_colors = f"{found.names[1]} has no colours, so a palette is used; give its own with --colors"
+    found = replace(
+        found,
+        side_files=tuple(side_files),
+        own_notes=found.own_notes if colors else (*found.own_notes, no_colors),
+        own_warnings=tuple(warning for warning in found.own_warnings if warning != NO_AGREEMENT),
+    )
+    return Relabelled(found, renamings(found.matches, names, colors), model)

@@ -2,17 +2,20 @@
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Generic, TypeVar
 
-from segcompare.core.comparison import Comparison
-from segcompare.errors import UsageError
+from segcompare.api.keywords import documented
+from segcompare.core.comparison import Comparison, InputFacts
+from segcompare.core.options import WriteOptions
+from segcompare.core.origin import Record
+from segcompare.errors import UsageError, with_keywords
 from segcompare.io import writers
 from segcompare.io.publish import SUMMARY, publish_result
 from segcompare.io.writers import Writer
 from segcompare.report.figures.figure import Figure
-from segcompare.report.images import IMAGE_FORMATS, chart, image
-from segcompare.report.story import Story, terminal_text
+from segcompare.report.summary import Summary, terminal_text
 from segcompare.version import __version__
 
 if TYPE_CHECKING:
@@ -20,32 +23,65 @@ if TYPE_CHECKING:
 
 SCHEMA_VERSION = "1.0"
 
+Found = TypeVar("Found", bound=Comparison[InputFacts], covariant=True)
 
-class Result(Comparison, ABC):
-    _command: str
+
+class Result(ABC, Generic[Found]):
+    """The public face of a comparison."""
+
+    def __init__(self, found: Found, command: str) -> None:
+        self._found = found
+        self._command = command
 
     @abstractmethod
-    def _findings(self) -> dict[str, Any]:
+    def _records(self) -> Record:
         """This kind's own entries in summary.json."""
 
     @abstractmethod
-    def _tables(self) -> dict[str, Writer]:
-        """This kind's own files."""
+    def _files(self) -> dict[str, Writer]:
+        """This kind's own tables and tracks."""
 
     @abstractmethod
-    def _story(self) -> Story: ...
+    def _in_words(self) -> Summary: ...
 
     @abstractmethod
     def _figures(self) -> list[Figure]: ...
 
     @abstractmethod
-    def _multiqc_rows(self) -> dict[str, dict[str, Any]]: ...
-
-    def _weights_model(self) -> dict[str, Any] | None:
-        return None
+    def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]: ...
 
     @property
-    def summary(self) -> dict[str, Any]:
+    def names(self) -> list[str]:
+        """The name of each input."""
+        return self._found.names
+
+    @property
+    def inputs(self) -> list[Record]:
+        """Each input's file, format and extent, and what was left out of it."""
+        return [facts.record() for facts in self._found.inputs]
+
+    @property
+    def parameters(self) -> Record:
+        """The options, with their defaults resolved."""
+        return self._found.parameters
+
+    @property
+    def notes(self) -> list[str]:
+        """How the inputs were read."""
+        return self._found.notes
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was corrected, left out or undefined, and what may mislead."""
+        return self._found.warnings
+
+    @property
+    def input_paths(self) -> list[Path]:
+        """Every file that was read. No output replaces one of them."""
+        return [path for origin in self._found.origins for path in origin.paths]
+
+    @property
+    def summary(self) -> Record:
         """The content of summary.json, less its list of files."""
         return {
             "tool": "segcompare",
@@ -54,13 +90,14 @@ class Result(Comparison, ABC):
             "command": self._command,
             "parameters": self.parameters,
             "inputs": self.inputs,
-            **self._findings(),
+            **self._records(),
             "notes": self.notes,
             "warnings": self.warnings,
         }
 
     @property
     def figure_names(self) -> list[str]:
+        """What `plot` can draw."""
         return [figure.name for figure in self._figures()]
 
     def plot(self, name: str | None = None) -> "altair.TopLevelMixin":
@@ -68,60 +105,42 @@ class Result(Comparison, ABC):
         figures = {figure.name: figure for figure in self._figures()}
         if name is not None and name not in figures:
             raise UsageError(f"this result has the figures {', '.join(figures)}, not {name!r}")
-        return chart(figures[name or next(iter(figures))])
+        return figures[name or next(iter(figures))].chart()
 
+    @documented(WriteOptions)
     def write(self, folder: str | os.PathLike[str], *, report: bool = True, figures: str | None = None) -> None:
-        """Write every file, replacing an earlier result in the folder. `figures` is png, svg or pdf."""
-        if figures is not None and figures not in IMAGE_FORMATS:
-            raise UsageError(f"--figures takes {', '.join(IMAGE_FORMATS)}, not {figures!r}")
-        files = self._tables() | {"segcompare_mqc.json": writers.of_text(writers.json_text(self._multiqc()))}
-        drawn = self._figures() if report or figures else []
-        if report:
+        """Write every file into the folder, in place of an earlier result there."""
+        options = WriteOptions(report=report, figures=figures)
+        files = self._files()
+        files["segcompare_mqc.json"] = writers.multiqc(self._command, self._multiqc_rows())
+        drawn = self._figures() if options.report or options.figures else []
+        if options.report:
             from segcompare.report.page import DATA_FOLDER, report_page
 
-            files["report.html"] = writers.of_text(report_page(self, self._story(), drawn, self._weights_model()))
+            files["report.html"] = writers.of_text(report_page(self._found, self._in_words(), drawn))
             files |= _figure_data(drawn, DATA_FOLDER)
-        if figures:
-            files |= {f"figures/{one.name}.{figures}": writers.of_bytes(image(one, figures)) for one in drawn}
+        if options.figures:
+            for figure in drawn:
+                files[f"figures/{figure.name}.{options.figures}"] = writers.of_bytes(figure.image(options.figures))
             files |= _figure_data(drawn, "figures")
         files[SUMMARY] = writers.of_text(writers.json_text(self.summary | {"outputs": sorted(files)}))
         publish_result(Path(folder), files, self.input_paths)
 
-    def _multiqc(self) -> dict[str, Any]:
-        section, title = f"segcompare_{self._command.replace(' ', '_')}", f"segcompare {self._command}"
-        rows = {
-            name: {key: value for key, value in row.items() if value is not None}
-            for name, row in self._multiqc_rows().items()
-        }
-        fractions = {key for row in rows.values() for key, value in row.items() if isinstance(value, float)}
-        return {
-            "id": section,
-            "section_name": title,
-            "plot_type": "table",
-            "pconfig": {"id": f"{section}_table", "title": title},
-            "headers": {
-                key: {"title": key, **({"format": "{:,.3f}"} if key in fractions else {})}
-                for row in rows.values()
-                for key in row
-            },
-            "data": rows,
-        }
-
     def __str__(self) -> str:
-        return terminal_text(self._story())
+        return terminal_text(self._in_words())
 
     def __repr__(self) -> str:
-        return "\n".join([str(self), *(f"warning: {warning}" for warning in self.warnings)])
+        return "\n".join([str(self), *(f"warning: {with_keywords(warning)}" for warning in self.warnings)])
 
     def _repr_html_(self) -> str:
         from segcompare.report.page import notebook_html
 
-        return notebook_html(self, self._story())
+        return notebook_html(self._in_words(), [with_keywords(warning) for warning in self.warnings])
 
 
 def _figure_data(figures: list[Figure], folder: str) -> dict[str, Writer]:
-    return {
-        f"{folder}/{figure.name}{'' if name == 'table' else f'_{name}'}.tsv": writers.tsv(frame)
-        for figure in figures
-        for name, frame in figure.datasets.items()
-    }
+    files = {}
+    for figure in figures:
+        files[f"{folder}/{figure.name}.tsv"] = writers.tsv(figure.data)
+        files |= {f"{folder}/{figure.name}_{name}.tsv": writers.tsv(frame) for name, frame in figure.extra.items()}
+    return files

@@ -1,76 +1,129 @@
 """compare_states and its result."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 
-from segcompare.api.reading import PairOptions, Setup, read_emissions
+import polars as pl
+
+from segcompare.api.keywords import Side, documented
+from segcompare.api.reading import read_pair
 from segcompare.api.result import Result
-from segcompare.core.inputs import Emissions
-from segcompare.errors import UsageError
+from segcompare.core.inputs import Emissions, Segmentation
+from segcompare.core.option import Number, Whole
+from segcompare.core.options import Lengths, ReadOptions, Source, StateOptions
+from segcompare.core.origin import Record
+from segcompare.core.prepare import Genome, check_state_count
+from segcompare.core.scores import by_name
 from segcompare.io import writers
-from segcompare.io.rows import Source
-from segcompare.limits import MAX_MARGINS
-from segcompare.report.figures import states as figures
+from segcompare.io.emissions import read_emission_table
+from segcompare.io.readers import read_segmentation
+from segcompare.io.rows import Input
 from segcompare.report.figures.figure import Figure
-from segcompare.report.story import Story
-from segcompare.report.words.states import story
-from segcompare.states.compare import StateComparison, StateOptions, compare_segmentations
-from segcompare.units import Size, parse_size, parse_weights
+from segcompare.report.figures.states import figures
+from segcompare.report.summary import Summary
+from segcompare.report.words.states import summary
+from segcompare.states.changes import StateChanges
+from segcompare.states.compare import StateComparison, StateInput, compare_segmentations
+from segcompare.units import Size
 
 
-class StatesResult(StateComparison, Result):
-    """`scores`, `pairs` and `matches`; with `changes=True` also `changes.regions` and `changes.totals`."""
+class StatesResult(Result[StateComparison]):
+    """What `compare_states` returns."""
 
-    _command = "states"
+    def __init__(self, found: StateComparison) -> None:
+        super().__init__(found, "states")
 
-    def _findings(self) -> dict[str, Any]:
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """The scores of the whole annotations; None where one is undefined."""
+        return by_name(self._found.scores)
+
+    @property
+    def compared_bp(self) -> int:
+        """The bases that both inputs label."""
+        return self._found.compared_bp
+
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """The evidence for every pair of states."""
+        return self._found.evidence.pair_table()
+
+    @cached_property
+    def matches(self) -> pl.DataFrame:
+        """Each state of each side, with its match and verdict."""
+        return self._found.matches.table(without=("pearson", "best_pearson"))
+
+    @property
+    def changes(self) -> StateChanges | None:
+        """With `changes=True`: the changed `regions`, and their `totals`."""
+        return self._found.changes
+
+    def _records(self) -> Record:
         matches = self.matches.select("side", "state", "match", "verdict", "runner_up").to_dicts()
-        findings = {"compared_bp": self.compared_bp, "scores": self.scores, "matches": matches}
+        records: Record = {"compared_bp": self.compared_bp, "scores": self.scores, "matches": matches}
         if self.changes:
-            findings["changes"] = self.changes.totals.drop("state_a", "state_b").sum().row(0, named=True)
-        return findings
+            records["changes"] = self.changes.totals.drop("state_a", "state_b").sum().row(0, named=True)
+        return records
 
-    def _tables(self) -> dict[str, writers.Writer]:
+    def _files(self) -> dict[str, writers.Writer]:
         files = {"pairs.tsv": writers.tsv(self.pairs), "matches.tsv": writers.tsv(self.matches)}
         if self.changes:
-            files |= {"changes.bed": writers.bed(self.changes.regions), "changes.tsv": writers.tsv(self.changes.totals)}
+            files["changes.bed"] = writers.bed(self.changes.regions)
+            files["changes.tsv"] = writers.tsv(self.changes.totals)
         return files
 
-    def _story(self) -> Story:
-        return story(self)
+    def _in_words(self) -> Summary:
+        return summary(self._found)
 
     def _figures(self) -> list[Figure]:
-        return figures.figures(self)
+        return figures(self._found)
 
-    def _weights_model(self) -> dict[str, Any] | None:
-        return figures.weights_model(self)
-
-    def _multiqc_rows(self) -> dict[str, dict[str, Any]]:
+    def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         return {"_vs_".join(self.names): self.scores | {"compared_bp": self.compared_bp}}
 
 
+@documented(StateOptions, ReadOptions)
 def compare_states(
-    a: Source,
-    b: Source,
+    a: Source | Segmentation,
+    b: Source | Segmentation,
     *,
-    emissions: Source | None = None,
-    emissions_a: Source | None = None,
-    emissions_b: Source | None = None,
-    margins: Sequence[Size] | None = None,
-    weights: Sequence[float | str] | None = None,
-    same_model: bool = False,
-    one_to_one: bool | None = None,
-    changes: bool = False,
-    gap_label: str | None = None,
+    emissions: Source | Emissions | None = None,
+    emissions_a: Source | Emissions | None = None,
+    emissions_b: Source | Emissions | None = None,
     marks: Mapping[str, str] | None = None,
-    **options: Unpack[PairOptions],
+    margins: Size | Iterable[Size] | None = None,
+    weights: Iterable[Number] | None = None,
+    one_to_one: bool | None = None,
+    same_model: bool = False,
+    gap_label: object = None,
+    changes: bool = False,
+    names: Iterable[object] | None = None,
+    regions: Source | None = None,
+    exclude: Source | None = None,
+    chrom_sizes: Source | Lengths | None = None,
+    chrom_aliases: Source | None = None,
+    log_base: Number = 10,
+    build_check: bool = True,
+    threads: Whole | None = None,
+    format: str | None = None,
+    format_a: str | None = None,
+    format_b: str | None = None,
+    chrom: str | None = None,
+    chrom_a: str | None = None,
+    chrom_b: str | None = None,
+    sample: str | None = None,
+    sample_a: str | None = None,
+    sample_b: str | None = None,
+    window: Size | None = None,
+    window_a: Size | None = None,
+    window_b: Size | None = None,
+    bin_size: Size | None = None,
+    bin_size_a: Size | None = None,
+    bin_size_b: Size | None = None,
 ) -> StatesResult:
     """Find which state of `a` is which state of `b`, and how alike the two annotations are.
 
-    Each input is a path, a frame or the result of `read_states`. `emissions` serves both sides. `margins` default to
-    0, one bin and two bins; `weights` has a value for emissions, if given, then one per margin. `one_to_one` is by
-    default off with emissions; without, states are assigned one to one and surplus ones take their best partner.
-    `marks` maps a mark's spelling to another.
+    Each input is a path, a frame or the result of `read_states`.
 
     >>> import polars as pl
     >>> a = pl.DataFrame({"chrom": "chr1", "start": [0, 600], "end": [600, 1000], "state": ["E1", "E2"]})
@@ -78,43 +131,52 @@ def compare_states(
     >>> compare_states(a, b).matches.select("state", "match").rows()[:2]
     [('E1', 'Quies'), ('E2', 'Enh')]
     """
-    setup = Setup.of(options, PairOptions)
-    chosen = StateOptions(
-        _margins(margins),
-        None if weights is None else parse_weights(weights),
-        same_model,
-        one_to_one,
-        changes,
-        check_gap_label(gap_label),
-        marks or {},
-        setup.log_base,
-        setup.build_check,
-        setup.threads,
+
+    def side(source: Source | Segmentation, own: Side) -> Input:
+        reading = ReadOptions(
+            format=own(format, format_a, format_b),
+            chrom=own(chrom, chrom_a, chrom_b),
+            sample=own(sample, sample_a, sample_b),
+            window=own(window, window_a, window_b),
+            bin_size=own(bin_size, bin_size_a, bin_size_b),
+        )
+        return Input(source=source, options=reading)
+
+    options = StateOptions(
+        emissions=emissions,
+        emissions_a=emissions_a,
+        emissions_b=emissions_b,
+        marks=marks,
+        margins=margins,
+        weights=weights,
+        one_to_one=one_to_one,
+        same_model=same_model,
+        gap_label=gap_label,
+        changes=changes,
+        names=names,
+        regions=regions,
+        exclude=exclude,
+        chrom_sizes=chrom_sizes,
+        chrom_aliases=chrom_aliases,
+        log_base=log_base,
+        build_check=build_check,
+        threads=threads,
     )
-    tables = _emission_tables(emissions, emissions_a, emissions_b)
-    first, second = setup.pair(a, b, setup.states)
-    return StatesResult(**vars(compare_segmentations(first, second, tables, setup.selection, chosen)))
+    return StatesResult(run_states(side(a, Side("a")), side(b, Side("b")), options))
 
 
-def check_gap_label(label: str | None) -> str | None:
-    if label is not None and not (label.strip() and label.isprintable()):
-        raise UsageError("--gap-label takes a name without tabs or line breaks")
-    return label
+def run_states(a: Input, b: Input, options: StateOptions) -> StateComparison:
+    emissions_a = emissions_b = None
+    if options.emissions is not None:
+        emissions_a = emissions_b = read_emission_table(options.emissions)
+    elif options.emissions_a is not None and options.emissions_b is not None:
+        emissions_a = read_emission_table(options.emissions_a)
+        emissions_b = read_emission_table(options.emissions_b)
+    segments_a, segments_b, scope = read_pair(a, b, read_comparable, options)
+    return compare_segmentations(
+        StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope, options
+    )
 
 
-def _margins(margins: Sequence[Size] | None) -> list[int] | None:
-    if margins is None:
-        return None
-    listed = str(margins).split(",") if isinstance(margins, str | int) else margins
-    sizes = [parse_size(margin, "--margins") for margin in listed]
-    if not 0 < len(sizes) <= MAX_MARGINS or len(set(sizes)) < len(sizes):
-        raise UsageError(f"--margins takes 1 to {MAX_MARGINS} different sizes, such as 0,200,400")
-    return sizes
-
-
-def _emission_tables(both: Source | None, a: Source | None, b: Source | None) -> tuple[Emissions, Emissions] | None:
-    if (a is None) != (b is None) or (both is not None and a is not None):
-        raise UsageError("give --emissions for one model, or both --emissions-a and --emissions-b for two")
-    if both is not None:
-        a = b = read_emissions(both)
-    return None if a is None else (read_emissions(a), read_emissions(b))
+def read_comparable(one: Input, genome: Genome) -> Segmentation:
+    return check_state_count(read_segmentation(one, genome))

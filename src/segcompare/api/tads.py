@@ -1,77 +1,161 @@
 """compare_tads and its result."""
 
-from typing import Any, Unpack, get_args
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 
-from segcompare.api.reading import PairOptions, Setup
+import polars as pl
+
+from segcompare.api.keywords import Side, documented
+from segcompare.api.reading import read_pair
 from segcompare.api.result import Result
+from segcompare.core.inputs import DomainSet
+from segcompare.core.option import Number, Whole
+from segcompare.core.options import PERMUTATIONS, Lengths, ReadOptions, Source, TadOptions
+from segcompare.core.origin import Record
 from segcompare.core.palette import CHANGE_COLORS
-from segcompare.defaults import PERMUTATIONS
-from segcompare.errors import UsageError
+from segcompare.core.scores import by_name
 from segcompare.io import writers
-from segcompare.io.rows import Source
-from segcompare.limits import MAX_PERMUTATIONS
+from segcompare.io.readers import read_domain_set
+from segcompare.io.rows import Input
 from segcompare.report.figures.figure import Figure
 from segcompare.report.figures.tads import figures
-from segcompare.report.story import Story
-from segcompare.report.words.tads import story
-from segcompare.tads.arena import Flatten
-from segcompare.tads.compare import TadComparison, TadOptions, compare_domain_sets
-from segcompare.units import Size, parse_size
+from segcompare.report.summary import Summary
+from segcompare.report.words.tads import summary
+from segcompare.tads.compare import TadComparison, compare_domain_sets
+from segcompare.units import Size
 
 
-class TadsResult(TadComparison, Result):
-    """`scores`, `chance` and `changes`, and the tables `domains`, `chromosomes`, `boundaries` and `changed_regions`."""
+class TadsResult(Result[TadComparison]):
+    """What `compare_tads` returns."""
 
-    _command = "tads"
+    def __init__(self, found: TadComparison) -> None:
+        super().__init__(found, "tads")
 
-    def _findings(self) -> dict[str, Any]:
+    @property
+    def scores(self) -> dict[str, float | None]:
+        """The scores of the whole sets; None where one is undefined."""
+        return by_name(self._found.scores) | {"vi_upper_bound": self._found.vi_upper_bound}
+
+    @property
+    def compared_bp(self) -> int:
+        """The bases that lie in a domain of both sets."""
+        return self._found.compared_bp
+
+    @property
+    def chance(self) -> dict[str, dict[str, float | None]] | None:
+        """Per score: `expected` by chance, `adjusted` for chance, and `p`. None without permutations."""
+        if self._found.chance is None:
+            return None
+        return {score.name: asdict(baseline) for score, baseline in self._found.chance.items()}
+
+    @property
+    def boundary_matching(self) -> Record:
+        """How many boundaries each set has and how many match, also as a `curve` over tolerances."""
+        counts = self._found.boundary_counts
+        curve = [point.record() for point in self._found.boundary_curve]
+        return {"a": counts.a, "b": counts.b, **counts.record(), "curve": curve}
+
+    @property
+    def changes(self) -> dict[str, int]:
+        """How many groups of linked domains are conserved, shifted, split and so on."""
+        return self._found.changes
+
+    @property
+    def domains(self) -> pl.DataFrame:
+        """Each domain of each side, with its best match and its change."""
+        return self._found.domains
+
+    @property
+    def chromosomes(self) -> pl.DataFrame:
+        """The scores of each chromosome."""
+        return self._found.chromosomes
+
+    @property
+    def boundaries(self) -> pl.DataFrame:
+        """Each boundary of each side, with its partner."""
+        return self._found.boundaries
+
+    @property
+    def changed_regions(self) -> pl.DataFrame:
+        """Each group of linked domains that is not conserved."""
+        return self._found.changed_regions
+
+    @property
+    def difference(self) -> pl.DataFrame:
+        """How much the sets differ along the genome."""
+        return self._found.difference
+
+    def _records(self) -> Record:
+        a, b = self._found.inputs
         return {
             "compared_bp": self.compared_bp,
             "scores": self.scores,
-            "coverage": {side: entry["coverage"] for side, entry in zip("ab", self.inputs, strict=True)},
+            "coverage": {"a": a.bases.coverage, "b": b.bases.coverage},
             "chance": self.chance,
             "changes": self.changes,
-            "most_changed": self.most_changed.to_dicts(),
+            "most_changed": self._found.most_changed.to_dicts(),
             "boundaries": self.boundary_matching,
         }
 
-    def _tables(self) -> dict[str, writers.Writer]:
+    def _files(self) -> dict[str, writers.Writer]:
         pair = " to ".join(self.names)
+        graph_line = writers.track_line(f"difference: {pair}", "type=bedGraph")
         return {
             "domains.tsv": writers.tsv(self.domains),
             "chromosomes.tsv": writers.tsv(self.chromosomes),
             "boundaries.tsv": writers.tsv(self.boundaries),
             "changes.bed": writers.bed9(self.changed_regions, f"changes: {pair}", CHANGE_COLORS),
-            "difference.bedgraph": writers.bed(
-                self.difference, writers.track_line(f"difference: {pair}", "type=bedGraph")
-            ),
+            "difference.bedgraph": writers.bed(self.difference, graph_line),
         }
 
-    def _story(self) -> Story:
-        return story(self)
+    def _in_words(self) -> Summary:
+        return summary(self._found)
 
     def _figures(self) -> list[Figure]:
-        return figures(self)
+        return figures(self._found)
 
-    def _multiqc_rows(self) -> dict[str, dict[str, Any]]:
-        adjusted = {f"{name}_adjusted": baseline["adjusted"] for name, baseline in (self.chance or {}).items()}
+    def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
+        chance = self._found.chance or {}
+        adjusted = {f"{score.name}_adjusted": baseline.adjusted for score, baseline in chance.items()}
         return {"_vs_".join(self.names): self.scores | adjusted}
 
 
+@documented(TadOptions, ReadOptions)
 def compare_tads(
-    a: Source,
-    b: Source,
+    a: Source | DomainSet,
+    b: Source | DomainSet,
     *,
     tolerance: Size | None = None,
-    flatten: Flatten | None = None,
-    permutations: int = PERMUTATIONS,
-    seed: int = 0,
-    **options: Unpack[PairOptions],
+    flatten: str | None = None,
+    permutations: Whole = PERMUTATIONS,
+    seed: Whole = 0,
+    names: Iterable[object] | None = None,
+    regions: Source | None = None,
+    exclude: Source | None = None,
+    chrom_sizes: Source | Lengths | None = None,
+    chrom_aliases: Source | None = None,
+    log_base: Number = 10,
+    build_check: bool = True,
+    threads: Whole | None = None,
+    format: str | None = None,
+    format_a: str | None = None,
+    format_b: str | None = None,
+    chrom: str | None = None,
+    chrom_a: str | None = None,
+    chrom_b: str | None = None,
+    sample: str | None = None,
+    sample_a: str | None = None,
+    sample_b: str | None = None,
+    window: Size | None = None,
+    window_a: Size | None = None,
+    window_b: Size | None = None,
+    bin_size: Size | None = None,
+    bin_size_a: Size | None = None,
+    bin_size_b: Size | None = None,
 ) -> TadsResult:
     """Find how alike two TAD sets are, how far above chance that is, and where they differ.
 
-    Each input is a path, a frame or the result of `read_tads`. Boundaries match within `tolerance`, by default the
-    larger bin size. `flatten` makes nested sets a partition. `permutations=0` turns the chance baseline off.
+    Each input is a path, a frame or the result of `read_tads`.
 
     >>> import polars as pl
     >>> a = pl.DataFrame({"chrom": "chr1", "start": [0, 800_000], "end": [800_000, 1_000_000]})
@@ -79,20 +163,34 @@ def compare_tads(
     >>> compare_tads(a, b, tolerance="40kb").changed_regions.select("start", "end", "change").rows()
     [(0, 800000, 'split')]
     """
-    setup = Setup.of(options, PairOptions)
-    chosen = tad_options(setup, tolerance, flatten, permutations, seed)
-    first, second = setup.pair(a, b, setup.tads)
-    return TadsResult(**vars(compare_domain_sets(first, second, setup.selection, chosen)))
+
+    def side(source: Source | DomainSet, own: Side) -> Input:
+        reading = ReadOptions(
+            format=own(format, format_a, format_b),
+            chrom=own(chrom, chrom_a, chrom_b),
+            sample=own(sample, sample_a, sample_b),
+            window=own(window, window_a, window_b),
+            bin_size=own(bin_size, bin_size_a, bin_size_b),
+        )
+        return Input(source=source, options=reading)
+
+    options = TadOptions(
+        tolerance=tolerance,
+        flatten=flatten,
+        permutations=permutations,
+        seed=seed,
+        names=names,
+        regions=regions,
+        exclude=exclude,
+        chrom_sizes=chrom_sizes,
+        chrom_aliases=chrom_aliases,
+        log_base=log_base,
+        build_check=build_check,
+        threads=threads,
+    )
+    return TadsResult(run_tads(side(a, Side("a")), side(b, Side("b")), options))
 
 
-def tad_options(
-    setup: Setup, tolerance: Size | None, flatten: Flatten | None, permutations: int, seed: int
-) -> TadOptions:
-    if flatten is not None and flatten not in get_args(Flatten):
-        raise UsageError(f"--flatten takes outer or inner, not {flatten!r}")
-    if not 0 <= permutations <= MAX_PERMUTATIONS:
-        raise UsageError(f"--permutations takes 0 to {MAX_PERMUTATIONS:,}, not {permutations}")
-    if seed < 0:
-        raise UsageError(f"--seed takes a whole number from 0, not {seed}")
-    in_bases = None if tolerance is None else parse_size(tolerance, "--tolerance")
-    return TadOptions(in_bases, flatten, int(permutations), int(seed), setup.log_base, setup.build_check, setup.threads)
+def run_tads(a: Input, b: Input, options: TadOptions) -> TadComparison:
+    domains_a, domains_b, scope = read_pair(a, b, read_domain_set, options)
+    return compare_domain_sets(domains_a, domains_b, scope, options)

@@ -1,35 +1,22 @@
+"""The commands on a cohort, with their progress bar and their Dask client."""
+
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from segcompare.cli.options import COMPARING, DOMAINS, LABELS, OUTPUT, SEED, with_options
+from segcompare.cli.flags import debug, takes
 from segcompare.cli.show import Output
-from segcompare.defaults import MIN_SUPPORT
+from segcompare.core.options import ReadOptions, StateCohortOptions, TadCohortOptions
 from segcompare.errors import InputError, UsageError
 
 if TYPE_CHECKING:
-    from segcompare.cohort.summary import Kind
-    from segcompare.cohort.workers import Progress
+    from segcompare.cohort.workers import DaskClient, Progress
 
 _CONNECT_SECONDS = 15
-_SAMPLES = [
-    click.argument("files", nargs=-1),
-    click.option("--samples", metavar="SHEET", help="A table with the column file, and optionally name and group."),
-    click.option(
-        "--min-support",
-        type=float,
-        default=MIN_SUPPORT,
-        show_default=True,
-        help="The share of a group that must agree.",
-    ),
-    click.option("--rank-by", metavar="NAME", help="Print the samples by their similarity to this one."),
-    click.option("--scheduler", metavar="ADDRESS", help="Compute the pairs on this Dask scheduler's workers."),
-    *SEED,
-]
 
 
 @click.group()
@@ -37,46 +24,53 @@ def cohort() -> None:
     """Compare all pairs of many samples, and their groups."""
 
 
-@cohort.command()
-@with_options(_SAMPLES, LABELS)
-@click.option("--from", "from_state", metavar="STATE", help="Keep only differences with this state in the first group.")
-@click.option("--to", "to_state", metavar="STATE", help="Keep only differences with this state in the second group.")
-@with_options(OUTPUT, COMPARING)
-def states(**options: Any) -> None:
-    """All pairs of chromatin-state segmentations, from FILES or --samples."""
-    _run("states", options)
+def _add_command(name: str, options: type[StateCohortOptions | TadCohortOptions], purpose: str) -> None:
+    @cohort.command(name, help=purpose)
+    @click.argument("files", nargs=-1)
+    @takes("output", Output)
+    @takes("options", options)
+    @takes("reading", ReadOptions)
+    @click.option(
+        "--scheduler", metavar="ADDRESS", help="Compute the pairs on a cluster: its Dask scheduler's address."
+    )
+    @debug
+    def command(
+        files: tuple[str, ...],
+        output: Output,
+        options: StateCohortOptions | TadCohortOptions,
+        reading: ReadOptions,
+        scheduler: str | None,
+    ) -> None:
+        from segcompare.api.cohort import CohortResult, run_cohort
+        from segcompare.cohort.workers import Workers
+        from segcompare.io.rows import Input
+
+        with ExitStack() as stack:
+            client = stack.enter_context(_dask_client(scheduler)) if scheduler else None
+            progress = _bar(stack) if sys.stderr.isatty() and not output.quiet else None
+            workers = Workers(threads=options.thread_count, executor=client, progress=progress)
+            found = run_cohort([Input(source=file) for file in files], reading, options, workers)
+        output.deliver(CohortResult(found))
 
 
-@cohort.command()
-@with_options(_SAMPLES, DOMAINS, OUTPUT, COMPARING)
-def tads(**options: Any) -> None:
-    """All pairs of TAD sets, from FILES or --samples."""
-    _run("tads", options)
+_add_command("states", StateCohortOptions, "All pairs of chromatin-state segmentations, from FILES or --samples.")
+_add_command("tads", TadCohortOptions, "All pairs of TAD sets, from FILES or --samples.")
 
 
-def _run(kind: "Kind", options: dict[str, Any]) -> None:
-    output, address = Output.taken_from(options), options.pop("scheduler")
-    from segcompare.api.cohort import compare_cohort
-
-    with ExitStack() as stack:
-        client = stack.enter_context(_dask_client(address)) if address else None
-        result = compare_cohort(kind, executor=client, progress=None if output.quiet else _bar(stack), **options)
-    output.deliver(result)
-
-
-def _bar(stack: ExitStack) -> "Progress | None":
-    stderr, bars = sys.stderr, []
+def _bar(stack: ExitStack) -> "Progress":
+    bars = []
 
     def advance(done: int, total: int) -> None:
         if not done:
-            bars.append(stack.enter_context(click.progressbar(length=total, label="pairs", show_pos=True, file=stderr)))
+            bar = click.progressbar(length=total, label="pairs", show_pos=True, file=sys.stderr)
+            bars.append(stack.enter_context(bar))
         bars[0].update(done - bars[0].pos)
 
-    return advance if stderr.isatty() else None
+    return advance
 
 
 @contextmanager
-def _dask_client(address: str) -> Iterator[Any]:
+def _dask_client(address: str) -> Iterator["DaskClient"]:
     try:
         from distributed import Client
         from distributed.scheduler import KilledWorker

@@ -1,22 +1,19 @@
-"""The commands, and the one place where errors become exit codes."""
+"""The list of commands, and the one place where errors become exit codes."""
 
+import traceback
 from collections.abc import Sequence
 
 import click
 
-from segcompare.cli.chromcompare import chromcompare
 from segcompare.cli.cohort import cohort
-from segcompare.cli.convert import convert
-from segcompare.cli.demo import demo
-from segcompare.cli.models import models
-from segcompare.cli.relabel import relabel
+from segcompare.cli.commands import chromcompare, convert, demo, models, relabel, states, tads
+from segcompare.cli.flags import debug
 from segcompare.cli.show import say
-from segcompare.cli.states import states
-from segcompare.cli.tads import tads
-from segcompare.errors import InputError, UsageError
+from segcompare.errors import SegcompareError, UsageError, with_flags
 from segcompare.version import __version__
 
-_BAD_DATA, _BAD_USAGE = 1, 2
+_BAD_DATA = 1
+_BAD_USAGE = 2
 
 
 @click.group(
@@ -24,6 +21,7 @@ _BAD_DATA, _BAD_USAGE = 1, 2
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, message="segcompare %(version)s")
+@debug
 def segcompare() -> None:
     """Compare genome segmentations: chromatin states and TADs. Try `segcompare demo`."""
 
@@ -34,17 +32,21 @@ def run(arguments: Sequence[str]) -> int:
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except (InputError, UsageError) as error:
-        return _fail(str(error), _BAD_DATA if isinstance(error, InputError) else _BAD_USAGE)
-    except OSError as error:
-        return _fail(f"cannot write {error.filename or 'the output'}: {error.strerror or error}", _BAD_DATA)
-    except MemoryError:
-        return _fail("out of memory; compare fewer chromosomes with --regions, or use a larger machine", _BAD_DATA)
     except click.Abort:
         raise KeyboardInterrupt from None
+    except Exception as error:
+        if "--debug" in arguments:
+            traceback.print_exc()
+        say(f"error: {_message(error)}")
+        return _BAD_USAGE if isinstance(error, UsageError) else _BAD_DATA
     return 0
 
 
-def _fail(message: str, code: int) -> int:
-    say(f"error: {message}")
-    return code
+def _message(error: Exception) -> str:
+    if isinstance(error, SegcompareError):
+        return with_flags(error.message)
+    if isinstance(error, OSError):
+        return f"cannot write {error.filename or 'the output'}: {error.strerror or error}"
+    if isinstance(error, MemoryError):
+        return "out of memory; compare fewer chromosomes with --regions, or use a larger machine"
+    return f"a fault in segcompare ({type(error).__name__}: {error}); please report it, with what --debug prints"

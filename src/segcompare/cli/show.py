@@ -4,17 +4,22 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from segcompare.errors import UsageError
+from segcompare.core.option import Option, Options, folder
+from segcompare.core.options import Switch, WriteOptions
+from segcompare.errors import UsageError, with_flags
 from segcompare.io.publish import check_folder
-from segcompare.report.story import printable
+from segcompare.report.summary import printable
 
 if TYPE_CHECKING:
     from segcompare.api.result import Result
+    from segcompare.core.comparison import Comparison, InputFacts
     from segcompare.io.writers import Writer
+
+    AnyResult = Result[Comparison[InputFacts]]
 
 
 def say(message: str) -> None:
@@ -24,7 +29,7 @@ def say(message: str) -> None:
 def say_all(notes: Iterable[str], warnings: Iterable[str]) -> None:
     for kind, messages in (("note", notes), ("warning", warnings)):
         for message in messages:
-            say(f"{kind}: {message}")
+            say(f"{kind}: {with_flags(message)}")
 
 
 def to_stdout(writer: "Writer") -> None:
@@ -37,38 +42,45 @@ def print_text(text: str) -> None:
     to_stdout(lambda stream: stream.write(f"{text}\n".encode(sys.stdout.encoding, "backslashreplace")))
 
 
-def print_json(value: Mapping[str, Any]) -> None:
+def print_json(value: Mapping[str, object]) -> None:
     from segcompare.io.writers import json_text
 
     print_text(json_text(value).rstrip())
 
 
-@dataclass(frozen=True)
-class Output:
-    folder: Path | None = None
-    as_json: bool = False
-    report: bool = True
-    figures: str | None = None
-    quiet: bool = False
+@dataclass(kw_only=True)
+class Quiet(Options):
+    quiet: Switch = Option(bool, None, "Print no summary, notes or warnings.", default=False)
 
-    @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> "Output":
-        """Remove the options of output from the rest, and check them before any work is done."""
-        output = cls(*(options.pop(name) for name in ("output", "as_json", "report", "figures", "quiet")))
-        if output.folder:
-            check_folder(output.folder)
-        elif output.figures:
-            raise UsageError("--figures needs a folder to write to; give -o DIR")
-        return output
 
-    def deliver(self, result: "Result") -> None:
-        if self.folder:
-            result.write(self.folder, report=self.report, figures=self.figures)
+@dataclass(kw_only=True)
+class Printing(Quiet):
+    json: Switch = Option(bool, None, "Print the summary as JSON, for scripts.", default=False)
+
+    def show(self, result: "AnyResult") -> None:
         if not self.quiet:
             say_all(result.notes, result.warnings)
-        if self.as_json:
+        if self.json:
             print_json(result.summary)
         elif not self.quiet:
             print_text(str(result))
-        if self.folder and not self.quiet:
-            say(f"\nWrote {self.folder}" + f"; open {self.folder / 'report.html'}" * self.report)
+
+
+@dataclass(kw_only=True)
+class Output(WriteOptions, Printing):
+    output: Option[str | Path, str | None] = Option(folder, "DIR", "Write the tables and the report into this folder.")
+
+    def __post_init__(self) -> None:
+        """Fail before any work is done."""
+        if self.output:
+            check_folder(Path(self.output))
+        elif self.figures:
+            raise UsageError("--figures needs a folder to write to; give -o DIR")
+
+    def deliver(self, result: "AnyResult") -> None:
+        if self.output:
+            result.write(self.output, report=self.report, figures=self.figures)
+        self.show(result)
+        if self.output and not self.quiet:
+            advice = f"; open {Path(self.output, 'report.html')}" if self.report else ""
+            say(f"\nWrote {Path(self.output)}{advice}")

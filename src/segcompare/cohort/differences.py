@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Protocol
+from typing import Protocol
 
 import polars as pl
 
@@ -12,8 +12,10 @@ from segcompare.limits import MAX_DIFFERENCES
 
 
 class Votes(Protocol):
-    @property
-    def unit(self) -> str: ...
+    """What the samples have at each place."""
+
+    def consensus(self) -> pl.DataFrame:
+        """What the samples agree on: chrom, start, end, a name and its support."""
 
     def differing(self, one: list[int], other: list[int]) -> pl.DataFrame:
         """Where two sets of samples differ: chrom, start, end, from, to, and the support of each."""
@@ -22,36 +24,52 @@ class Votes(Protocol):
         """How much differs under each labelling."""
 
 
-@dataclass(frozen=True, eq=False)
-class Differences:
-    """`totals` has an entry per pair of groups: the amount that differs, and the mean amount with the groups mixed."""
+@dataclass(frozen=True, kw_only=True)
+class DifferenceTotal:
+    """The amount that differs between two groups, and the mean amount with the groups mixed."""
 
+    group_from: str
+    group_to: str
+    unit: str
+    total: int
+    noise_floor: float | None
+    mixed_labellings: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Differences:
     regions: pl.DataFrame | None
-    totals: list[dict[str, Any]]
+    totals: list[DifferenceTotal]
     warnings: list[str]
 
+    def by_kind(self) -> pl.DataFrame | None:
+        """The bases or boundaries of each (from, to) between each two groups, largest first."""
+        if self.regions is None:
+            return None
+        kinds = self.regions.group_by("group_from", "group_to", "from", "to", maintain_order=True)
+        totals = kinds.agg(total=(pl.col("end") - pl.col("start")).sum(), regions=pl.len())
+        return totals.sort("total", descending=True, maintain_order=True)
 
-def group_differences(members: Mapping[str, list[int]], votes: Votes, seed: int) -> Differences | None:
-    """None for fewer than two groups."""
-    if len(members) < 2:
-        return None
+
+def group_differences(members: Mapping[str, list[int]], votes: Votes, unit: str, seed: int) -> Differences:
     tables, totals, rows = [], [], 0
     for one, other in combinations(members, 2):
-        groups: dict[str, Any] = {"group_from": one, "group_to": other}
         if rows <= MAX_DIFFERENCES:
             regions = votes.differing(members[one], members[other])
-            tables.append(regions.with_columns(pl.lit(name).alias(column) for column, name in groups.items()))
+            tables.append(regions.with_columns(group_from=pl.lit(one), group_to=pl.lit(other)))
             rows += regions.height
-        total, *mixed = votes.amounts(
-            [(members[one], members[other]), *mixed_labellings(members[one], members[other], seed)]
-        )
+        observed = members[one], members[other]
+        total, *mixed = votes.amounts([observed, *mixed_labellings(*observed, seed)])
         floor = sum(mixed) / len(mixed) if mixed else None
         totals.append(
-            groups | {"unit": votes.unit, "total": total, "noise_floor": floor, "mixed_labellings": len(mixed)}
+            DifferenceTotal(
+                group_from=one, group_to=other, unit=unit, total=total, noise_floor=floor, mixed_labellings=len(mixed)
+            )
         )
     if rows <= MAX_DIFFERENCES:
-        return Differences(pl.concat(tables), totals, [])
-    advice = "give fewer groups, --from and --to, or a higher --min-support"
-    return Differences(
-        None, totals, [f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; {advice}"]
+        return Differences(regions=pl.concat(tables), totals=totals, warnings=[])
+    warning = (
+        f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; "
+        "give fewer groups, --from and --to, or a higher --min-support"
     )
+    return Differences(regions=None, totals=totals, warnings=[warning])

@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations, islice
 
 import numpy as np
 import polars as pl
 
 from segcompare.core.arrays import Floats, Ints, defined, ratio
-from segcompare.core.comparison import DISTANCES, TIE
+from segcompare.core.scores import TIE, Score
 
 Labelling = tuple[list[int], list[int]]
 
@@ -24,34 +25,46 @@ def group_members(groups: Sequence[str | None]) -> dict[str, list[int]]:
     return {name: [at for at, group in enumerate(groups) if group == name] for name in names}
 
 
+@dataclass(frozen=True, kw_only=True)
+class GroupTest:
+    """A score's mean within and between groups, and the share of labellings that separate them at least as well."""
+
+    within: float | None
+    between: float | None
+    p: float | None
+    p_min: float
+
+
 def within_against_between(
-    matrices: Mapping[str, Floats], members: Mapping[str, list[int]], seed: int
-) -> dict[str, dict[str, float | None]]:
-    """Per score: the mean within and between groups, and how often other labellings separate them as well."""
+    matrices: Mapping[Score, Floats], members: Mapping[str, list[int]], seed: int
+) -> dict[Score, GroupTest]:
     samples = np.concatenate(list(members.values()))
     sizes = [len(group) for group in members.values()]
     upper = np.triu(np.ones((len(samples), len(samples)), dtype=bool), 1)
     values = np.stack([matrix[np.ix_(samples, samples)][upper] for matrix in matrices.values()])
-    tallies = np.vstack([np.nan_to_num(values), ~np.isnan(values)])
-    sign = np.array([-1 if name in DISTANCES else 1 for name in matrices])
+    # A row of values per score, then a row per score that counts the defined ones. A mean is the ratio of two sums.
+    summands = np.vstack([np.nan_to_num(values), ~np.isnan(values)])
 
     def means(labellings: Ints) -> tuple[Floats, Floats]:
-        same = ((labels[:, None] == labels)[upper] for labels in labellings.astype(np.int16))
-        inside = np.stack([np.einsum("p,sp->s", pairs.astype(float), tallies) for pairs in same])
-        return ratio(*np.hsplit(inside, 2)), ratio(*np.hsplit(tallies.sum(axis=1) - inside, 2))
+        same_group = ((labels[:, None] == labels)[upper] for labels in labellings.astype(np.int16))
+        inside = np.stack([np.einsum("p,sp->s", pairs.astype(float), summands) for pairs in same_group])
+        outside = summands.sum(axis=1) - inside
+        return ratio(*np.hsplit(inside, 2)), ratio(*np.hsplit(outside, 2))
 
     observed = np.repeat(np.arange(len(sizes)), sizes)
-    within, between = (mean[0] for mean in means(observed[None]))
+    (within,), (between,) = means(observed[None])
     labellings = _labellings(observed, sizes, seed)
-    as_separate = (sign * (np.subtract(*means(labellings)) - (within - between)) >= -TIE).sum(axis=0)
+    relabelled_within, relabelled_between = means(labellings)
+    excess = (relabelled_within - relabelled_between) - (within - between)
+    as_separate = (excess * [score.sign for score in matrices] >= -TIE).sum(axis=0)
     return {
-        name: {
-            "within": defined(within[at]),
-            "between": defined(between[at]),
-            "p": None if np.isnan(within[at] - between[at]) else int(as_separate[at]) / len(labellings),
-            "p_min": 1 / len(labellings),
-        }
-        for at, name in enumerate(matrices)
+        score: GroupTest(
+            within=defined(within[index]),
+            between=defined(between[index]),
+            p=None if np.isnan(within[index] - between[index]) else int(as_separate[index]) / len(labellings),
+            p_min=1 / len(labellings),
+        )
+        for index, score in enumerate(matrices)
     }
 
 
@@ -101,9 +114,9 @@ def mixed_labellings(first: list[int], second: list[int], seed: int) -> list[Lab
     return [(choice, [sample for sample in first + second if sample not in choice]) for choice in chosen]
 
 
-def standing(scores: Floats, members: Mapping[str, list[int]], *, distance: bool) -> pl.DataFrame:
+def standing(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.DataFrame:
     """Per sample: its mean score with the rest of its group and with the nearest other. Apart means nearer to that."""
-    others, sign = np.where(np.eye(len(scores), dtype=bool), np.nan, scores), -1 if distance else 1
+    others = np.where(np.eye(len(scores), dtype=bool), np.nan, scores)
     means = {
         name: ratio(np.nansum(others[:, group], axis=1), (~np.isnan(others[:, group])).sum(axis=1))
         for name, group in members.items()
@@ -114,7 +127,8 @@ def standing(scores: Floats, members: Mapping[str, list[int]], *, distance: bool
         to = {name: float(mean[sample]) for name, mean in means.items() if not np.isnan(mean[sample])}
         own = to.pop(group_of.get(sample, ""), None)
         nearest, score = max(to.items(), key=lambda group: sign * group[1], default=(None, None))
-        rows.append((own, nearest, score, own is not None and score is not None and sign * (score - own) > TIE))
+        apart = own is not None and score is not None and sign * (score - own) > TIE
+        rows.append((own, nearest, score, apart))
     schema = {
         "to_own_group": pl.Float64,
         "nearest_group": pl.String,

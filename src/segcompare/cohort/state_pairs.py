@@ -1,8 +1,18 @@
 """The overlap tables of many pairs at once.
 
-The bases with states (a, b) are the sum of the positions where that combination ends, less the sum of those where it
-starts. Each such position is an edge of one sample, so it is enough to look up the other's state at each edge, and
-to add the position under (state before, state after, other's state).
+The length of a stretch is its end less its start. So the bases with the states (x, p) are the sum of the positions
+where that combination ends, less the sum of those where it starts. Each such position is an edge of one of the two
+samples. A half table holds what the edges of one sample add, and the two halves add up to the table.
+
+    position  0    10    30   40
+    A         | x  |     y    |
+    B         |    p     | q  |
+
+At 10, A leaves x and enters y while B is in p: A's half gains 10 under (x, p), and loses 10 under (y, p). At 30, B
+leaves p and enters q while A is in y: B's half gains 30 under (y, p), and loses 30 under (y, q). Together (y, p) has
+30 - 10 = 20 bases. Where both have an edge, as at 0 and 40, the earlier sample of the cohort moves first.
+
+A half needs only the other sample's state at each edge. One lookup table per sample thus serves a whole block.
 """
 
 import math
@@ -12,19 +22,21 @@ from functools import lru_cache
 import numpy as np
 
 from segcompare.cohort.tracks import WINDOW, Track
-from segcompare.cohort.workers import PairScores, pairs_of
+from segcompare.cohort.workers import PairScores, ScoredPair, pairs_of
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.chromosomes import chromosome_of
-from segcompare.core.labels import same_labels
-from segcompare.core.table_scores import STATE_SCORES, table_scores
+from segcompare.core.labels import shared_labels
+from segcompare.core.scores import table_scores
 
-_FEW_CODES = 32  # beyond this, a table of transitions is too large, and each edge is added twice instead
+_FEW_CODES = 32  # Beyond this, a table by (state left, state entered, other's state) is too large.
 _BLOCK_CELLS = 8_000_000
 _LARGEST_BLOCK = 32
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class StateContext:
+    """What every block needs. `positions` are those of the grid's points, and `codes` counts the states and the gap."""
+
     positions: Floats
     codes: int
     same_model: bool
@@ -45,7 +57,7 @@ class StateContext:
         return max(1, min(_LARGEST_BLOCK, math.isqrt(_BLOCK_CELLS // self.cells)))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class StateMember:
     """`tails` is, per chromosome, the bases after the sample's last row that the gap label fills."""
 
@@ -66,44 +78,59 @@ def end_to_end(grid: Ints) -> Floats:
 
 
 def score_state_pairs(context: StateContext, first: Block, second: Block) -> PairScores:
-    """For each pair: the compared bases, then the scores, NaN where undefined."""
     halves = _half_tables(context, first, second)
     if first.keys() != second.keys():
         halves |= _half_tables(context, second, first)
-    scores = {}
+    scored = {}
     for one, other in pairs_of(first, second):
         a, b = first[one], second[other]
-        table = (halves[one, other] + halves[other, one].T)[1 : len(a.labels) + 1, 1 : len(b.labels) + 1]
+        with_gaps = halves[one, other] + halves[other, one].T
+        table = with_gaps[1 : len(a.labels) + 1, 1 : len(b.labels) + 1]
         # Two files alone would be filled only up to the later of their ends.
         if context.gap_label and (overfilled := int(np.minimum(a.tails, b.tails).sum())):
             table[a.labels.index(context.gap_label), b.labels.index(context.gap_label)] -= overfilled
-        same = _same_labels(a.labels, b.labels, same_model=context.same_model, gap_label=context.gap_label)
-        values = table_scores(table, same or None, context.log_base) if table.any() else dict.fromkeys(STATE_SCORES)
-        scores[one, other] = [int(table.sum()), *(math.nan if value is None else value for value in values.values())]
-    return scores
+        namesakes = _namesakes(a.labels, b.labels, context.same_model, context.gap_label)
+        scores = table_scores(table, namesakes, context.log_base) if table.any() else {}
+        scored[one, other] = ScoredPair.of(int(table.sum()), scores)
+    return scored
 
 
-_same_labels = lru_cache(maxsize=4096)(same_labels)
+@lru_cache(maxsize=4096)
+def _namesakes(
+    a: tuple[str, ...], b: tuple[str, ...], same_model: bool, gap_label: str | None
+) -> dict[int, int] | None:
+    shared = shared_labels((a, b), same_model=same_model, gap_label=gap_label)
+    return shared.namesakes() if shared else None
 
 
-def _half_tables(context: StateContext, sources: Block, targets: Block) -> dict[tuple[int, int], Ints]:
-    """What each source's edges add to its table with each target. At a shared edge the earlier sample moves first."""
-    codes, positions, window = context.codes, context.positions, context.window
-    sums = np.zeros((len(sources), len(targets), context.cells), dtype=np.int64)
-    for low in range(0, len(positions), window):
-        lookups = [(at, target.track.dense(low, low + window)) for at, target in targets.items()]
-        for (source_at, source), source_sums in zip(sources.items(), sums, strict=True):
-            first, stop = source.track.rows_within(low, low + window)
-            points = source.track.edges[first:stop].astype(np.intp)
-            states = source.track.codes[first : stop + 1].astype(np.intp) * codes
-            before, after, where = states[:-1], states[1:], positions[points]
-            moves = [(before * codes + after, where)] if codes <= _FEW_CODES else [(before, where), (after, -where)]
+def _half_tables(context: StateContext, movers: Block, others: Block) -> dict[tuple[int, int], Ints]:
+    """What the edges of each of `movers` add to its table with each of `others`."""
+    codes, window = context.codes, context.window
+    by_transition = codes <= _FEW_CODES
+    sums = np.zeros((len(movers), len(others), context.cells), dtype=np.int64)
+    for low in range(0, len(context.positions), window):
+        lookups = {other: member.track.dense(low, low + window) for other, member in others.items()}
+        for (mover, member), mover_sums in zip(movers.items(), sums, strict=True):
+            first, stop = member.track.rows_within(low, low + window)
+            points = member.track.edges[first:stop].astype(np.intp)
+            position = context.positions[points]
             points -= low
-            for (target_at, lookup), table in zip(lookups, source_sums, strict=True):
-                if target_at != source_at:
-                    theirs = lookup[target_at < source_at :].take(points)
-                    for key, weight in moves:
-                        table += np.bincount(key + theirs, weight, len(table)).astype(np.int64)
-    tables = sums.reshape(len(sources), len(targets), -1, codes, codes)
-    tables = tables.sum(axis=3) - tables.sum(axis=2) if codes <= _FEW_CODES else tables[:, :, 0]
-    return {(s, t): tables[row, column] for row, s in enumerate(sources) for column, t in enumerate(targets)}
+            row_start = member.track.codes[first : stop + 1].astype(np.intp) * codes
+            left, entered = row_start[:-1], row_start[1:]
+            # With few states, an edge is added once, under both of its states, and they are told apart at the end.
+            additions = (
+                [(left * codes + entered, position)] if by_transition else [(left, position), (entered, -position)]
+            )
+            for (other, lookup), table in zip(lookups.items(), mover_sums, strict=True):
+                if other == mover:
+                    continue
+                other_has_moved = other < mover
+                theirs = (lookup[1:] if other_has_moved else lookup).take(points)
+                for cell, amount in additions:
+                    table += np.bincount(cell + theirs, amount, len(table)).astype(np.int64)
+
+    tables = sums.reshape(len(movers), len(others), -1, codes, codes)
+    tables = tables.sum(axis=3) - tables.sum(axis=2) if by_transition else tables[:, :, 0]
+    return {
+        (mover, other): tables[row, column] for row, mover in enumerate(movers) for column, other in enumerate(others)
+    }

@@ -11,15 +11,15 @@ from segcompare.cohort.groups import Labelling
 from segcompare.cohort.tracks import WINDOW, Track
 from segcompare.core.arrays import Array, Floats, Ints, Mask, differs_from_previous
 from segcompare.core.chromosomes import Chromosomes
-from segcompare.core.comparison import TIE
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals
+from segcompare.core.scores import TIE
 from segcompare.core.threads import Outcome, map_threads
 
 Winner = tuple[Array, Array]  # per stretch between grid points: the most frequent code, and its votes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class StateVotes:
     """Tracks on one grid, whose codes all index `labels`. `wanted` narrows differences to these codes; 0 is any."""
 
@@ -30,7 +30,6 @@ class StateVotes:
     min_support: float
     wanted: tuple[int, int]
     threads: int
-    unit: str = "bp"
 
     def consensus(self) -> pl.DataFrame:
         """The most frequent state, the first in natural order on a tie, and the mean share of samples that have it."""

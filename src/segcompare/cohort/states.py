@@ -1,153 +1,119 @@
 """A cohort of state segmentations."""
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from segcompare.cohort.differences import group_differences
+from segcompare.cohort.compare import Kind
 from segcompare.cohort.state_pairs import StateContext, StateMember, end_to_end, score_state_pairs
 from segcompare.cohort.state_votes import StateVotes
-from segcompare.cohort.summary import Findings, GroupOptions
 from segcompare.cohort.tracks import StateSample, Track, grid_of
 from segcompare.cohort.workers import PairScores, Workers
-from segcompare.core.arrays import sum_by
+from segcompare.core.arrays import Floats, Ints, sum_by
 from segcompare.core.chromosomes import chromosome_of
-from segcompare.core.intervals import Intervals
-from segcompare.core.labels import join_labels, natural_order, same_labels
-from segcompare.core.overlap import intersect
-from segcompare.core.scope import Scope, Selection, cohort_scope
-from segcompare.core.table_scores import STATE_SCORES
+from segcompare.core.inputs import InputExtent
+from segcompare.core.intervals import Intervals, intersect
+from segcompare.core.labels import join_labels
+from segcompare.core.options import StateCohortOptions
+from segcompare.core.origin import Record
+from segcompare.core.prepare import Scope, equate_labels, place_states
+from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
 from segcompare.errors import InputError
-from segcompare.states.doubts import UNRELATED_NMI, no_label_in_common
-from segcompare.states.sides import in_scope
 from segcompare.units import count_of, first_few
 
-_ONE_MODEL = "the labels may not mean the same in every sample; if one model made them all, give --same-model"
+STATES = Kind(
+    name="states", samples_are="state annotations", made_of="states", unit="bp", scores=STATE_SCORES, leading=(NMI, VI)
+)
+_LABELS_MAY_DIFFER = "the labels may not mean the same in every sample; if one model made them all, give --same-model"
 
 
-@dataclass(frozen=True)
-class StateCohortOptions:
-    same_model: bool
-    gap_label: str | None
-    from_state: str | None
-    to_state: str | None
-    log_base: str
-    build_check: bool
+class StateCohort:
+    """The samples as tracks on one grid. It empties `samples` as it goes, so that they are in memory only once."""
 
+    kind = STATES
 
-def compare_state_cohort(
-    samples: list[StateSample],
-    selection: Selection,
-    options: StateCohortOptions,
-    grouping: GroupOptions,
-    workers: Workers,
-) -> Findings:
-    """Empties `samples` as it goes, so that the cohort is held in memory only once."""
-    outlines, own_labels = [sample.outline() for sample in samples], [sample.labels for sample in samples]
-    scope = cohort_scope(outlines, selection)
-    labels = _shared_labels(own_labels, options)
-    wanted = _wanted_codes(labels, options)
+    def __init__(self, samples: list[StateSample], scope: Scope, options: StateCohortOptions) -> None:
+        self.scope = scope
+        self.extents = [sample.extent for sample in samples]
+        self.counts = [len(sample.labels) for sample in samples]
+        self._options = options
+        threads = options.thread_count
 
-    pending = dict(enumerate(samples))
-    samples.clear()
-    members = map_threads(lambda at: _member(pending.pop(at), scope, options.gap_label), list(pending), workers.threads)
-    grid = grid_of([member.track for member in members], workers.threads)
+        pending = dict(enumerate(samples))
+        samples.clear()
+        self._members = map_threads(lambda index: self._placed(pending.pop(index)), list(pending), threads)
+        self.selected_bp = [member.selected_bp for member in self._members]
+        own_labels = [member.labels for member in self._members]
+        self._shared = equate_labels(own_labels, same_model=options.same_model, gap_label=options.gap_label)
+        self.resolved_parameters: Record = {"same_model": self._shared is not None}
+        self._wanted = self._code_of(options.from_state, "--from"), self._code_of(options.to_state, "--to")
 
-    def move_to_grid(at: int) -> None:
-        members[at] = replace(members[at], track=members[at].track.on_grid(grid))
+        self._grid = grid_of([member.track for member in self._members], threads)
+        map_threads(self._move_to_grid, range(len(self._members)), threads)
 
-    map_threads(move_to_grid, range(len(members)), workers.threads)
-    codes = max(len(member.labels) for member in members) + 1
-    context = StateContext(end_to_end(grid), codes, options.same_model, options.gap_label, options.log_base)
-    scores = workers.score_all_pairs(score_state_pairs, context, members, context.block_size)
-
-    consensus = differences = None
-    warnings = [*scope.warnings, *_about_nmi(scores)]
-    if labels is None:
-        warnings.append(f"no consensus and no group differences, nor agreement and kappa for all pairs: {_ONE_MODEL}")
-    elif len(grid):
-        tracks = [_recoded(member, labels) for member in members]
-        votes = StateVotes(grid, tracks, labels, scope.chroms, grouping.min_support, wanted, workers.threads)
-        consensus, differences = votes.consensus(), group_differences(grouping.members, votes, grouping.seed)
-    parameters = vars(options) | {"same_model": labels is not None}
-    facts = {"states": [len(own) for own in own_labels]}
-    return Findings(
-        "states",
-        scope,
-        outlines,
-        [member.selected_bp for member in members],
-        facts,
-        STATE_SCORES,
-        scores,
-        consensus,
-        differences,
-        parameters,
-        warnings,
-    )
-
-
-def _about_nmi(scores: PairScores) -> list[str]:
-    nmi = [values[STATE_SCORES.index("nmi")] for compared_bp, *values in scores.values() if compared_bp]
-    warnings = []
-    if unrelated := sum(value < UNRELATED_NMI for value in nmi):
-        warnings.append(
-            f"nmi is as low as between unrelated annotations in {count_of(unrelated, 'pair')}; check the builds"
+    def _placed(self, sample: StateSample) -> StateMember:
+        placed = place_states(sample.segments(), self.scope, self._options.gap_label)
+        tails = _tails(sample.extent, self.scope)
+        return StateMember(
+            labels=placed.labels, track=Track.of(placed.runs), tails=tails, selected_bp=placed.selected_bp
         )
-    if single := sum(map(math.isnan, nmi)):
-        warnings.append(f"nmi, ari and kappa can be undefined in {count_of(single, 'pair')} with one state a side")
-    return warnings
 
+    def _move_to_grid(self, index: int) -> None:
+        member = self._members[index]
+        self._members[index] = replace(member, track=member.track.on_grid(self._grid))
 
-def _member(sample: StateSample, scope: Scope, gap_label: str | None) -> StateMember:
-    labels = natural_order({*sample.labels, gap_label}) if gap_label else sample.labels
-    runs = in_scope(sample.track.runs(), sample.chroms, sample.labels, labels, scope)
-    selected_bp, tails = runs.spans.total, Intervals(*np.empty((2, 0), dtype=np.int64))
-    if gap_label:
-        row = sample.chroms.find(scope.chroms.keys)
-        own = row >= 0
-        whole = scope.whole[own]
-        runs = runs.filled(intersect(whole, scope.kept), labels.index(gap_label))
-        after_last_row = Intervals(whole.start + sample.ends[row[own]], whole.end)[~scope.size_known[own]]
-        tails = intersect(after_last_row.without_empty(), scope.kept)
-    return StateMember(
-        labels, Track.of(runs), sum_by(chromosome_of(tails.start), tails.size, len(scope.chroms)), selected_bp
-    )
-
-
-def _shared_labels(own: Sequence[tuple[str, ...]], options: StateCohortOptions) -> tuple[str, ...] | None:
-    """Every state once, if the labels mean the same in all samples."""
-    longest = max(own, key=len)
-    labels = list(longest)
-    for other in dict.fromkeys(own):
-        same = same_labels(other, longest, same_model=options.same_model)
-        if same is None:
-            return None
-        if not same:
-            raise no_label_in_common(longest, other)
-        known = join_labels(other, labels)
-        labels += [label for at, label in enumerate(other) if at not in known]
-    return natural_order({*labels, options.gap_label} if options.gap_label else labels)
-
-
-def _wanted_codes(labels: tuple[str, ...] | None, options: StateCohortOptions) -> tuple[int, int]:
-    def code(state: str | None, option: str) -> int:
+    def _code_of(self, state: str | None, option: str) -> int:
         if state is None:
             return 0
-        if labels is None:
-            raise InputError(f"{option} needs labels that all samples share, but {_ONE_MODEL}")
-        if not (found := join_labels([state], labels)):
-            raise InputError(f"{option} names {state}, but the states are {first_few(labels, 25)}")
+        if self._shared is None:
+            raise InputError(f"{option} needs labels that all samples share, but {_LABELS_MAY_DIFFER}")
+        if not (found := join_labels([state], self._shared.labels)):
+            raise InputError(f"{option} names {state}, but the states are {first_few(self._shared.labels, 25)}")
         return found[0] + 1
 
-    return code(options.from_state, "--from"), code(options.to_state, "--to")
+    def score_pairs(self, workers: Workers) -> PairScores:
+        context = StateContext(
+            positions=end_to_end(self._grid),
+            codes=max(len(member.labels) for member in self._members) + 1,
+            same_model=self._options.same_model,
+            gap_label=self._options.gap_label,
+            log_base=self._options.log_base,
+        )
+        return workers.score_all_pairs(score_state_pairs, context, self._members, context.block_size)
+
+    def votes(self) -> StateVotes | None:
+        if self._shared is None:
+            return None
+        own_and_shared = zip(self._members, self._shared.indices, strict=True)
+        return StateVotes(
+            grid=self._grid,
+            tracks=[member.track.recoded(indices) for member, indices in own_and_shared],
+            labels=self._shared.labels,
+            chroms=self.scope.chroms,
+            min_support=self._options.min_support,
+            wanted=self._wanted,
+            threads=self._options.thread_count,
+        )
+
+    def warnings(self, scores: Mapping[Score, Floats], _leading_score: Score, /) -> list[str]:
+        warnings = []
+        if unrelated := int((scores[NMI] < UNRELATED_NMI).sum()):
+            pairs = count_of(unrelated, "pair")
+            warnings.append(f"nmi is as low as between unrelated annotations in {pairs}; check the builds")
+        if single := int((np.isnan(scores[NMI]) & ~np.isnan(scores[VI])).sum()):
+            warnings.append(f"nmi, ari and kappa can be undefined in {count_of(single, 'pair')} with one state a side")
+        if self._shared is None:
+            warnings.append(
+                f"no consensus and no group differences, nor agreement and kappa for all pairs: {_LABELS_MAY_DIFFER}"
+            )
+        return warnings
 
 
-def _recoded(member: StateMember, labels: tuple[str, ...]) -> Track:
-    if member.labels == labels:
-        return member.track
-    index = join_labels(member.labels, labels)
-    codes = [0, *(index.get(at, -1) + 1 for at in range(len(member.labels)))]
-    return Track(member.track.edges, np.array(codes, dtype=np.min_scalar_type(len(labels)))[member.track.codes])
+def _tails(extent: InputExtent, scope: Scope) -> Ints:
+    """Per chromosome of unknown size, the kept bases between the sample's last row and the cohort's."""
+    row = extent.chroms.find(scope.chroms.keys)
+    after_last_row = Intervals(scope.whole.start + extent.ends[row], scope.whole.end)[(row >= 0) & ~scope.size_known]
+    tails = intersect(after_last_row.without_empty(), scope.kept)
+    return sum_by(chromosome_of(tails.start), tails.size, len(scope.chroms))

@@ -8,14 +8,12 @@ import polars as pl
 from segcompare.cohort.groups import Labelling
 from segcompare.core.arrays import Ints, Mask
 from segcompare.core.chromosomes import Chromosomes, chromosome_of
-from segcompare.core.comparison import TIE
 from segcompare.core.intervals import Intervals
+from segcompare.core.scores import TIE
 
 
 class BoundaryVotes:
     """The edges of all samples, gathered into boundaries. On a chromosome that a sample lacks, it abstains."""
-
-    unit = "boundaries"
 
     def __init__(
         self, edges: Sequence[Ints], has_chromosome: Mask, chroms: Chromosomes, tolerance: int, min_support: float

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segcompare.core.arrays import Array, Ints, distinct
-from segcompare.core.inputs import Outline, Segmentation
+from segcompare.core.inputs import Annotation, Segmentation
 from segcompare.core.intervals import between
 from segcompare.core.runs import Runs
 from segcompare.core.threads import map_threads
@@ -36,6 +36,13 @@ class Track:
         labelled = np.flatnonzero(self.codes[1:-1])
         return Runs(between(self.edges)[labelled], self.codes[1:][labelled].astype(np.uint16) - 1)
 
+    def recoded(self, indices: list[int]) -> "Track":
+        """With the state i under the index `indices[i]`."""
+        if indices == list(range(len(indices))):
+            return self
+        new_code = np.array([-1, *indices]) + 1
+        return Track(self.edges, new_code.astype(np.min_scalar_type(new_code.max()))[self.codes])
+
     def on_grid(self, grid: Ints) -> "Track":
         points = np.empty(len(self.edges), dtype=np.min_scalar_type(len(grid) + WINDOW))
         for at in range(0, len(points), _SEARCH):
@@ -55,14 +62,17 @@ class Track:
         return np.repeat(self.codes[first : stop + 1], np.diff(cuts))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class StateSample(Outline):
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class StateSample(Annotation):
     labels: tuple[str, ...]
     track: Track
 
     @classmethod
     def of(cls, segments: Segmentation) -> "StateSample":
-        return cls(**vars(segments.outline()), labels=segments.labels, track=Track.of(segments.runs))
+        return cls(extent=segments.extent, labels=segments.labels, track=Track.of(segments.runs))
+
+    def segments(self) -> Segmentation:
+        return Segmentation(extent=self.extent, runs=self.track.runs(), labels=self.labels, colors={})
 
 
 def grid_of(tracks: Sequence[Track], threads: int) -> Ints:
@@ -73,5 +83,6 @@ def grid_of(tracks: Sequence[Track], threads: int) -> Ints:
             return distinct(*arrays)
         return distinct(union(arrays[::2]), union(arrays[1::2]))
 
-    edges, parts = [track.edges for track in tracks], min(threads, len(tracks))
+    edges = [track.edges for track in tracks]
+    parts = min(threads, len(tracks))
     return union(map_threads(union, [edges[part::parts] for part in range(parts)], threads))

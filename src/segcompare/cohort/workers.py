@@ -1,25 +1,48 @@
 """All pairs in blocks, on threads or on any executor."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement
-from typing import Any, TypeVar
+from typing import NamedTuple, Protocol, TypeVar, cast, runtime_checkable
+
+from segcompare.core.scores import Scores
 
 Member = TypeVar("Member")
 Context = TypeVar("Context")
-PairScores = dict[tuple[int, int], list[float]]
-Progress = Callable[[int, int], None]  # pairs done, pairs in all
+Progress = Callable[[int, int], None]  # It is called with the pairs that are done, and the pairs in all.
 
 
-@dataclass(frozen=True)
+class ScoredPair(NamedTuple):
+    """`values` are in the order of the kind's scores, with NaN for None. They are empty if no base was compared."""
+
+    compared_bp: int
+    values: tuple[float, ...]
+
+    @classmethod
+    def of(cls, compared_bp: int, scores: Scores) -> "ScoredPair":
+        return cls(compared_bp, tuple(math.nan if value is None else value for value in scores.values()))
+
+
+PairScores = dict[tuple[int, int], ScoredPair]
+
+
+@runtime_checkable
+class DaskClient(Protocol):
+    def get_executor(self, *, pure: bool) -> Executor: ...
+
+    def submit(self, func: Callable[[], object], *, pure: bool) -> object: ...
+
+
+@dataclass(frozen=True, kw_only=True)
 class Workers:
-    """`executor` is a concurrent.futures.Executor or a Dask client; without one, `threads` do the work."""
+    """Without an `executor`, `threads` do the work."""
 
-    threads: int = 1
-    executor: Any = None
+    threads: int
+    executor: Executor | DaskClient | None = None
     progress: Progress | None = None
 
     def score_all_pairs(
@@ -29,17 +52,22 @@ class Workers:
         members: Sequence[Member],
         block_size: int,
     ) -> PairScores:
-        """Call `work` on each pair of blocks, a block with itself included."""
-        total = len(members) * (len(members) - 1) // 2
-        count = max(-(-len(members) // block_size), min(self.threads, len(members) // 2))
+        """Call `work` on each pair of blocks, a block with itself included. A block holds members by their index."""
+        total = math.comb(len(members), 2)
+        count = max(math.ceil(len(members) / block_size), min(self.threads, len(members) // 2))
         cuts = [len(members) * part // count for part in range(count + 1)]
+        # A block with itself has half the pairs. Those tasks go last, so that all workers end together.
+        tasks = sorted(combinations_with_replacement(range(count), 2), key=lambda task: task[0] == task[1])
         scores: PairScores = {}
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
-            executor, share = _sharing(executor)
-            blocks = [share({at: members[at] for at in range(cuts[part], cuts[part + 1])}) for part in range(count)]
-            shared = share(context)
-            tasks = sorted(combinations_with_replacement(range(count), 2), key=lambda task: task[0] == task[1])
+            if isinstance(executor, DaskClient):
+                executor = executor.get_executor(pure=False)
+            shared = _sent_once(context, executor)
+            blocks = [
+                _sent_once({index: members[index] for index in range(cuts[part], cuts[part + 1])}, executor)
+                for part in range(count)
+            ]
             futures: list[Future[PairScores]] = []
             stack.callback(lambda: [future.cancel() for future in futures])
             futures += (executor.submit(work, shared, blocks[one], blocks[other]) for one, other in tasks)
@@ -54,22 +82,19 @@ class Workers:
             self.progress(done, total)
 
 
-def pairs_of(first: dict[int, Member], second: dict[int, Member]) -> Iterator[tuple[int, int]]:
+def pairs_of(first: Mapping[int, object], second: Mapping[int, object]) -> Iterator[tuple[int, int]]:
     return ((one, other) for one in first for other in second if one < other)
 
 
-def _sharing(executor: Any) -> tuple[Any, Callable[[Any], Any]]:
-    """The executor, and how to hand it data that many tasks use.
+def _sent_once(value: Member, executor: Executor) -> Member:
+    """The value as an argument of many tasks.
 
-    Dask gets each block once, as a task that returns it: unlike scattered data, that survives a worker's death.
+    Dask gets it once, as a task that returns it. Unlike scattered data, that survives the death of a worker.
     """
-    client = getattr(executor, "_client", executor)
-    if not hasattr(client, "get_executor"):
-        return executor, lambda value: value
-    return (
-        client.get_executor(pure=False) if executor is client else executor,
-        lambda value: client.submit(partial(_returned, value), pure=False),
-    )
+    client = getattr(executor, "_client", None)
+    if isinstance(client, DaskClient):
+        return cast(Member, client.submit(partial(_returned, value), pure=False))
+    return value
 
 
 def _returned(value: Member) -> Member:

@@ -1,61 +1,124 @@
-"""Telling that two inputs lie on different genome builds."""
+"""Telling that inputs lie on different genome builds."""
 
+from collections.abc import Sequence
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 
-from segcompare.core.assemblies import ASSEMBLIES
 from segcompare.core.chromosomes import chromosome_keys
-from segcompare.core.inputs import Outline
-from segcompare.errors import InputError
+from segcompare.core.inputs import InputExtent
 from segcompare.units import format_bp
 
 _OVERHANG_BP = 100_000
 _END_SLACK_BP = 10_000
-ADVICE = "positions cannot be compared across builds: lift one over, or give --no-build-check if you are sure"
+_ADVICE = "positions cannot be compared across builds: lift one over, or give --no-build-check if you are sure"
+
+_HUMAN = (*map(str, range(1, 23)), "X", "Y")
+_MOUSE = (*map(str, range(1, 20)), "X", "Y")
+_FLY = ("2L", "2R", "3L", "3R", "4", "X")
+
+# The lengths of the main chromosomes of common assemblies, as UCSC publishes them.
+# fmt: off
+_ASSEMBLIES = {
+    "hg18": (_HUMAN, [
+        247249719, 242951149, 199501827, 191273063, 180857866, 170899992, 158821424, 146274826, 140273252, 135374737,
+        134452384, 132349534, 114142980, 106368585, 100338915, 88827254, 78774742, 76117153, 63811651, 62435964,
+        46944323, 49691432, 154913754, 57772954,
+    ]),
+    "hg19": (_HUMAN, [
+        249250621, 243199373, 198022430, 191154276, 180915260, 171115067, 159138663, 146364022, 141213431, 135534747,
+        135006516, 133851895, 115169878, 107349540, 102531392, 90354753, 81195210, 78077248, 59128983, 63025520,
+        48129895, 51304566, 155270560, 59373566,
+    ]),
+    "hg38": (_HUMAN, [
+        248956422, 242193529, 198295559, 190214555, 181538259, 170805979, 159345973, 145138636, 138394717, 133797422,
+        135086622, 133275309, 114364328, 107043718, 101991189, 90338345, 83257441, 80373285, 58617616, 64444167,
+        46709983, 50818468, 156040895, 57227415,
+    ]),
+    "hs1": (_HUMAN, [
+        248387328, 242696752, 201105948, 193574945, 182045439, 172126628, 160567428, 146259331, 150617247, 134758134,
+        135127769, 133324548, 113566686, 101161492, 99753195, 96330374, 84276897, 80542538, 61707364, 66210255,
+        45090682, 51324926, 154259566, 62460029,
+    ]),
+    "mm9": (_MOUSE, [
+        197195432, 181748087, 159599783, 155630120, 152537259, 149517037, 152524553, 131738871, 124076172, 129993255,
+        121843856, 121257530, 120284312, 125194864, 103494974, 98319150, 95272651, 90772031, 61342430, 166650296,
+        15902555,
+    ]),
+    "mm10": (_MOUSE, [
+        195471971, 182113224, 160039680, 156508116, 151834684, 149736546, 145441459, 129401213, 124595110, 130694993,
+        122082543, 120129022, 120421639, 124902244, 104043685, 98207768, 94987271, 90702639, 61431566, 171031299,
+        91744698,
+    ]),
+    "mm39": (_MOUSE, [
+        195154279, 181755017, 159745316, 156860686, 151758149, 149588044, 144995196, 130127694, 124359700, 130530862,
+        121973369, 120092757, 120883175, 125139656, 104073951, 98008968, 95294699, 90720763, 61420004, 169476592,
+        91455967,
+    ]),
+    "dm3": (_FLY, [
+        23011544, 21146708, 24543557, 27905053, 1351857, 22422827,
+    ]),
+    "dm6": (_FLY, [
+        23513712, 25286936, 28110227, 32079331, 1348131, 23542271,
+    ]),
+}
+# fmt: on
+
+_keys_of = cache(chromosome_keys)
 
 
-def fitting_assemblies(outline: Outline) -> tuple[str, ...]:
+def build_problems(extents: Sequence[InputExtent]) -> list[str]:
+    """A message for each input that is of another build than the rest.
+
+    Of two inputs that clash, the one that clashes with more of the others is blamed.
+    """
+    fits = [_fitting_assemblies(extent) for extent in extents]
+    alike: dict[object, list[int]] = {}  # One input is checked for all that end alike, which is most of a cohort.
+    for index, (extent, fit) in enumerate(zip(extents, fits, strict=True)):
+        ends = (extent.chroms.keys, extent.ends.tobytes(), extent.bin_size) if extent.runs_to_the_ends else None
+        alike.setdefault((fit, ends), []).append(index)
+
+    clashes = np.zeros((len(extents), len(extents)), dtype=bool)
+    for ours, theirs in combinations(alike.values(), 2):
+        a, b = ours[0], theirs[0]
+        if _clash(extents[a], fits[a], extents[b], fits[b]):
+            clashes[np.ix_(ours, theirs)] = True
+            clashes[np.ix_(theirs, ours)] = True
+
+    problems = []
+    blame = [(count, -index) for index, count in enumerate(clashes.sum(axis=1).tolist())]
+    for index in np.flatnonzero(clashes.any(axis=1)).tolist():
+        other = min(np.flatnonzero(clashes[index]).tolist(), key=lambda rival: blame[rival])
+        if blame[other] < blame[index]:
+            reason = _clash(extents[index], fits[index], extents[other], fits[other])
+            problems.append(f"{extents[index].origin.file}: {reason}; {_ADVICE}")
+    return problems
+
+
+def _fitting_assemblies(extent: InputExtent) -> tuple[str, ...]:
     """The assemblies that hold most of the input's bases, with no row far past a chromosome's end."""
     fitting = []
-    for assembly, (names, lengths) in ASSEMBLIES.items():
-        index = outline.chroms.find(_keys(names))
+    for assembly, (names, lengths) in _ASSEMBLIES.items():
+        index = extent.chroms.find(_keys_of(names))
         present = index[index >= 0]
-        inside = (outline.ends[present] <= np.array(lengths)[index >= 0] + _OVERHANG_BP).all()
-        if inside and 2 * outline.covered_bp[present].sum() > outline.covered_bp.sum():
+        inside = (extent.ends[present] <= np.array(lengths)[index >= 0] + _OVERHANG_BP).all()
+        if inside and 2 * extent.covered_bp[present].sum() > extent.covered_bp.sum():
             fitting.append(assembly)
     return tuple(fitting)
 
 
-def assemblies_clash(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
-    return bool(a and b) and set(a).isdisjoint(b)
-
-
-def ends_clash(a: Outline, b: Outline) -> bool:
-    """Whether two gap-free state files end far apart on most of their shared chromosomes."""
-    if not (a.gap_free and b.gap_free):
-        return False
-    index = b.chroms.find(a.chroms.keys)
-    apart = np.abs(a.ends[index >= 0] - b.ends[index[index >= 0]]) > _slack(a, b)
-    return bool(2 * apart.sum() > len(apart))
-
-
-def check_builds(a: Outline, b: Outline, *, states: bool) -> None:
-    fit_a, fit_b = fitting_assemblies(a), fitting_assemblies(b)
-    if assemblies_clash(fit_a, fit_b):
-        raise InputError(
-            f"{a.origin.file} fits the genome build {' or '.join(fit_a)}, but {b.origin.file} fits "
-            f"{' or '.join(fit_b)}; {ADVICE}"
-        )
-    if states and ends_clash(a, b):
-        raise InputError(
-            f"{a.origin.file} and {b.origin.file} end over {format_bp(_slack(a, b))} apart on most chromosomes: "
-            f"they are two genome builds, or one is cut short; {ADVICE}"
-        )
-
-
-def _slack(a: Outline, b: Outline) -> int:
-    return max(_END_SLACK_BP, 2 * a.bin_size, 2 * b.bin_size)
-
-
-_keys = cache(chromosome_keys)
+def _clash(a: InputExtent, fit_a: tuple[str, ...], b: InputExtent, fit_b: tuple[str, ...]) -> str | None:
+    """What shows `a` to be of another build than `b`, if anything does."""
+    if fit_a and fit_b and set(fit_a).isdisjoint(fit_b):
+        return f"fits the genome build {' or '.join(fit_a)}, but {b.origin.file} fits {' or '.join(fit_b)}"
+    if a.runs_to_the_ends and b.runs_to_the_ends:
+        index = b.chroms.find(a.chroms.keys)
+        slack = max(_END_SLACK_BP, 2 * a.bin_size, 2 * b.bin_size)
+        apart = np.abs(a.ends[index >= 0] - b.ends[index[index >= 0]]) > slack
+        if 2 * apart.sum() > len(apart):
+            return (
+                f"most chromosomes end over {format_bp(slack)} from where they end in {b.origin.file}, so these are "
+                "two genome builds, or one is cut short"
+            )
+    return None

@@ -20,7 +20,9 @@ _SHIFT = 42
 
 def chromosome_keys(names: Iterable[str]) -> list[str]:
     """Keys that are equal for chr1, Chr1, 1 and chr01, and that sort in natural order."""
-    bare = pl.Series(list(names), dtype=pl.String).str.to_lowercase().str.replace(r"^(?:chr)?0*(.)", "$1")
+    lower = pl.Series(list(names), dtype=pl.String).str.to_lowercase()
+    bare = lower.str.replace(r"^(?:chr)?0*(.)", "$1")
+    # Each number is padded with zeros to twelve digits, so that 2 sorts before 10.
     padded = bare.str.replace_all(r"[0-9]+", "0" * 12 + "$0").str.replace_all(r"0*([0-9]{12,})", "$1")
     return (padded + " " + bare).to_list()
 
@@ -91,6 +93,8 @@ class Chromosomes:
 
 def held_by_several(all_chroms: Sequence[Chromosomes]) -> Chromosomes:
     """The chromosomes of at least two inputs, under the first spelling met."""
+    if all(chroms.keys == all_chroms[0].keys for chroms in all_chroms):
+        return all_chroms[0]
     names: dict[str, str] = {}
     for chroms in reversed(all_chroms):
         names.update(zip(chroms.keys, chroms.names, strict=True))

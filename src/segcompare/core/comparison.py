@@ -1,48 +1,95 @@
 """What every comparison returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, fields
+from typing import Generic, TypeVar
 
-from segcompare.core.inputs import Outline
-from segcompare.core.origin import Origin
-from segcompare.units import format_bp
-
-DISTANCES = frozenset({"vi", "vi_with_gaps", "bp_distance"})  # 0 for equal inputs; every other score is then 1
-TIE = 1e-12  # scores this close differ only by rounding
+from segcompare.core.origin import Origin, Record
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """`origins` lists every file that was read; `inputs` and `parameters` go to summary.json as they are."""
+@dataclass(frozen=True, kw_only=True)
+class BaseAccount:
+    """What became of an input's bases: each is compared, or left out for one reason."""
 
-    origins: tuple[Origin, ...]
-    inputs: list[dict[str, Any]]
-    parameters: dict[str, Any]
-    notes: list[str]
-    warnings: list[str]
+    bin_size: int
+    covered_bp: int
+    compared_bp: int
+    unshared_chromosomes: list[str]
+    unshared_chromosomes_bp: int
+    outside_regions_bp: int
+    uncovered_by_other_bp: int
+
+    @property
+    def coverage(self) -> float:
+        return self.compared_bp / self.covered_bp
+
+    def record(self, left_out_by_reader: dict[str, int]) -> Record:
+        left_out = {
+            "chromosomes": self.unshared_chromosomes,
+            "unshared_chromosomes_bp": self.unshared_chromosomes_bp,
+            "outside_regions_bp": self.outside_regions_bp,
+            "uncovered_by_other_bp": self.uncovered_by_other_bp,
+        }
+        return {
+            "bin_size": self.bin_size,
+            "covered_bp": self.covered_bp,
+            "coverage": self.coverage,
+            "left_out": left_out | left_out_by_reader,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputFacts:
+    """What a result says of one input. Each kind of comparison adds fields, which summary.json gains too."""
+
+    origin: Origin
+
+    @property
+    def name(self) -> str:
+        return self.origin.name
+
+    def record(self) -> Record:
+        record = self.origin.record()
+        for field in fields(self)[1:]:
+            value = getattr(self, field.name)
+            if isinstance(value, BaseAccount):
+                record |= value.record(self.origin.left_out)
+            else:
+                record[field.name] = value.record() if isinstance(value, Origin) else value
+        return record
+
+
+Facts = TypeVar("Facts", bound=InputFacts, covariant=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Comparison(Generic[Facts]):
+    """`side_files` are the other files that were read. `own_warnings` come on top of those of the readers."""
+
+    inputs: tuple[Facts, ...]
+    side_files: tuple[Origin, ...]
+    parameters: Record
+    own_notes: tuple[str, ...] = ()
+    own_warnings: tuple[str, ...]
 
     @property
     def names(self) -> list[str]:
-        return [entry["name"] for entry in self.inputs]
+        return [facts.name for facts in self.inputs]
 
     @property
-    def input_paths(self) -> list[Path]:
-        return [path for origin in self.origins for path in origin.paths]
+    def origins(self) -> list[Origin]:
+        return [*(facts.origin for facts in self.inputs), *self.side_files]
+
+    @property
+    def notes(self) -> list[str]:
+        of_readers = (f"{origin.name}: {note}" for origin in self.origins for note in origin.notes)
+        return _each_once([*of_readers, *self.own_notes])
+
+    @property
+    def warnings(self) -> list[str]:
+        of_readers = (f"{origin.name}: {warning}" for origin in self.origins for warning in origin.warnings)
+        return _each_once([*of_readers, *self.own_warnings])
 
 
-def reading_notes(origins: Iterable[Origin]) -> list[str]:
-    return list(dict.fromkeys(f"{origin.name}: {note}" for origin in origins for note in origin.notes))
-
-
-def reading_warnings(origins: Iterable[Origin]) -> list[str]:
-    return list(dict.fromkeys(f"{origin.name}: {warning}" for origin in origins for warning in origin.warnings))
-
-
-def assumed_bin_warnings(*outlines: Outline) -> list[str]:
-    return [
-        f"{outline.name}: rows lie on no grid, so bins of {format_bp(outline.bin_size)} are assumed (see --bin-size)"
-        for outline in outlines
-        if outline.bin_size_assumed
-    ]
+def _each_once(messages: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(messages))

@@ -1,12 +1,12 @@
 """The validated inputs: what the readers return and the comparisons take."""
 
-from dataclasses import dataclass, fields
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Codes, Floats, Ints
+from segcompare.core.arrays import Codes, Floats, Ints, differs_from_previous
 from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_of
 from segcompare.core.grid import infer_bin_size
 from segcompare.core.intervals import Intervals
@@ -14,10 +14,16 @@ from segcompare.core.origin import Origin
 from segcompare.core.runs import Runs
 from segcompare.units import count_of, format_bp
 
+_ASSUMED_STATE_BIN = 200
+_ASSUMED_DOMAIN_BIN = 40_000
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Outline:
-    """What is known of an input without its rows. `ends` and `covered_bp` hold a value per chromosome."""
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class InputExtent:
+    """What is known of an input without its rows. `ends` and `covered_bp` hold a value per chromosome.
+
+    States that leave no gap `run to the ends` of their chromosomes, and so tell the lengths of those.
+    """
 
     origin: Origin
     chroms: Chromosomes
@@ -25,39 +31,69 @@ class Outline:
     covered_bp: Ints
     bin_size: int
     bin_size_assumed: bool
+    runs_to_the_ends: bool
+
+    @classmethod
+    def of(cls, origin: Origin, chroms: Chromosomes, spans: Intervals, bin_size: int | None, *, states: bool) -> Self:
+        """Measure sorted intervals that occupy every chromosome of `chroms`."""
+        cover = spans.merged()
+        first_rows = np.flatnonzero(differs_from_previous(chromosome_of(cover.start)))
+        ends = base_of(np.maximum.reduceat(cover.end, first_rows))
+        covered_bp = np.add.reduceat(cover.size, first_rows)
+        bin_size = bin_size or infer_bin_size(spans)
+        return cls(
+            origin=origin,
+            chroms=chroms,
+            ends=ends,
+            covered_bp=covered_bp,
+            bin_size=bin_size or (_ASSUMED_STATE_BIN if states else _ASSUMED_DOMAIN_BIN),
+            bin_size_assumed=bin_size is None,
+            runs_to_the_ends=states and bool((covered_bp == ends).all()),
+        )
+
+    def describe(self) -> str:
+        chromosomes = count_of(len(self.chroms), "chromosome")
+        text = f"{format_bp(self.covered_bp.sum())} on {chromosomes}, bins of {format_bp(self.bin_size)}"
+        return f"{text} (assumed)" if self.bin_size_assumed else text
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Annotation:
+    """An input that lies along a genome."""
+
+    extent: InputExtent
 
     @property
     def name(self) -> str:
+        """The name that results show: by default the file's, without its extensions."""
         return self.origin.name
 
     @property
-    def gap_free(self) -> bool:
-        """Whether every chromosome is covered from 0 to its last row."""
-        return bool((self.covered_bp == self.ends).all())
+    def bin_size(self) -> int:
+        """The resolution in bases, as given or inferred."""
+        return self.extent.bin_size
 
-    def outline(self) -> "Outline":
-        return Outline(*(getattr(self, item.name) for item in fields(Outline)))
+    @property
+    def origin(self) -> Origin:
+        return self.extent.origin
+
+    @property
+    def chroms(self) -> Chromosomes:
+        return self.extent.chroms
+
+    def with_origin(self, origin: Origin) -> Self:
+        return replace(self, extent=replace(self.extent, origin=origin))
+
+    def describe(self) -> str:
+        return self.extent.describe()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name}: {self.describe()}>"
 
-    def describe(self) -> str:
-        covered, chroms = format_bp(self.covered_bp.sum()), count_of(len(self.chroms), "chromosome")
-        return f"{covered} on {chroms}, bins of {format_bp(self.bin_size)}{' (assumed)' * self.bin_size_assumed}"
 
-
-def outline_of(origin: Origin, chroms: Chromosomes, spans: Intervals, bin_size: int | None, fallback: int) -> Outline:
-    """Measure sorted intervals that occupy every chromosome of `chroms`."""
-    cover = spans.merged()
-    first = np.flatnonzero(np.diff(chromosome_of(cover.start), prepend=-1))
-    ends, covered = base_of(np.maximum.reduceat(cover.end, first)), np.add.reduceat(cover.size, first)
-    size = bin_size or infer_bin_size(spans)
-    return Outline(origin, chroms, ends, covered, size or fallback, size is None)
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class DomainSet(Outline):
-    """TADs, sorted and distinct. They may nest or overlap."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class DomainSet(Annotation):
+    """TADs, sorted and distinct, as `read_tads` returns them. They may nest or overlap."""
 
     spans: Intervals
 
@@ -66,17 +102,16 @@ class DomainSet(Outline):
         return self.chroms.frame(self.spans)
 
     def describe(self) -> str:
-        return (
-            f"{count_of(len(self.spans), 'domain')}{'' if self.spans.disjoint else ' (nested)'}, {super().describe()}"
-        )
+        nested = "" if self.spans.disjoint else " (nested)"
+        return f"{count_of(len(self.spans), 'domain')}{nested}, {self.extent.describe()}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Segmentation(Outline):
-    """At most one state per base. `runs.state` indexes `labels`, which are in natural order."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Segmentation(Annotation):
+    """Chromatin states, at most one per base, as `read_states` returns them."""
 
     runs: Runs
-    labels: tuple[str, ...]
+    labels: tuple[str, ...]  # They are in natural order, and `runs.state` indexes them.
     colors: dict[str, str]
 
     def to_frame(self) -> pl.DataFrame:
@@ -84,27 +119,32 @@ class Segmentation(Outline):
         return self.chroms.frame(self.runs.spans).with_columns(state=label_column(self.labels, self.runs.state))
 
     def describe(self) -> str:
-        return f"{count_of(len(self.labels), 'state')} in {count_of(len(self.runs), 'segment')}, {super().describe()}"
+        states = count_of(len(self.labels), "state")
+        return f"{states} in {count_of(len(self.runs), 'segment')}, {self.extent.describe()}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Emissions:
-    """A value per state (row) and mark (column). `order` is ChromHMM's letter for the state order, if known."""
+    """A model's value for each state (row) and mark (column), as `read_emissions` returns them."""
 
     origin: Origin
     states: tuple[str, ...]
     marks: tuple[str, ...]
     values: Floats
     kind: Literal["probability", "signal"]
-    order: str | None = None
+    order: str | None = None  # This is ChromHMM's letter for the order of the states, if the file says it.
 
     @property
     def name(self) -> str:
+        """The name that results show: by default the file's, without its extensions."""
         return self.origin.name
+
+    def with_origin(self, origin: Origin) -> Self:
+        return replace(self, origin=origin)
 
     def equals(self, other: "Emissions") -> bool:
         """Whether both are one model's table."""
-        return (self.states, self.marks) == (other.states, other.marks) and np.array_equal(self.values, other.values)
+        return self.states == other.states and self.marks == other.marks and np.array_equal(self.values, other.values)
 
     def to_frame(self) -> pl.DataFrame:
         """The column state, then a column per mark."""

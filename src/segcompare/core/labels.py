@@ -1,8 +1,9 @@
 """State labels: their order, and when two spellings name one state."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 _DIGITS = re.compile(r"[0-9]+")
@@ -42,31 +43,65 @@ def join_labels(left: Sequence[str], right: Sequence[str]) -> dict[int, int]:
     """
     position = {label: index for index, label in enumerate(right)}
     joined = {index: position[label] for index, label in enumerate(left) if label in position}
-    parsed = [parse_label(label) for label in left], [parse_label(label) for label in right]
-    for part in ("name", "number"):
-        bearers: dict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-        for side, taken in enumerate((set(joined), set(joined.values()))):
-            for index, label in enumerate(parsed[side]):
-                if index not in taken and getattr(label, part) is not None:
-                    bearers[getattr(label, part)][side].append(index)
-        for ours, theirs in bearers.values():
-            if len(ours) == len(theirs) == 1 and (
-                part == "name" or parsed[0][ours[0]].name is None or parsed[1][theirs[0]].name is None
-            ):
-                joined[ours[0]] = theirs[0]
+    ours = [parse_label(label) for label in left]
+    theirs = [parse_label(label) for label in right]
+
+    for our, their in _unique_pairs([label.name for label in ours], [label.name for label in theirs], joined):
+        joined[our] = their
+    for our, their in _unique_pairs([label.number for label in ours], [label.number for label in theirs], joined):
+        if ours[our].name is None or theirs[their].name is None:
+            joined[our] = their
     return joined
 
 
-def same_labels(
-    a: Sequence[str], b: Sequence[str], *, same_model: bool, gap_label: str | None = None
-) -> dict[int, int] | None:
-    """The pairs of labels that mean the same, or None where the labels of the two sides cannot be equated.
+def _unique_pairs(left: Sequence[object], right: Sequence[object], joined: dict[int, int]) -> list[tuple[int, int]]:
+    """Among the labels that are not yet joined, those whose key occurs exactly once on each side."""
+    ours = _single_bearers(left, set(joined))
+    theirs = _single_bearers(right, set(joined.values()))
+    return [(index, theirs[key]) for key, index in ours.items() if key in theirs]
 
-    Without `same_model` all labels must be names, and one side's must all occur on the other. The gap label, which
-    the user gave both sides, has no say in that.
+
+def _single_bearers(keys: Sequence[object], taken: set[int]) -> dict[object, int]:
+    free = [(key, index) for index, key in enumerate(keys) if key is not None and index not in taken]
+    bearers = Counter(key for key, _ in free)
+    return {key: index for key, index in free if bearers[key] == 1}
+
+
+@dataclass(frozen=True)
+class SharedLabels:
+    """Labels that mean the same in several inputs: each state once, and where each input's own are among them."""
+
+    labels: tuple[str, ...]
+    indices: list[list[int]]
+
+    def namesakes(self) -> dict[int, int]:
+        """For two inputs: the second one's index for each label of the first that it has too."""
+        first, second = self.indices
+        own_index = {shared: own for own, shared in enumerate(second)}
+        return {own: own_index[shared] for own, shared in enumerate(first) if shared >= 0 and shared in own_index}
+
+
+def shared_labels(inputs: Sequence[tuple[str, ...]], *, same_model: bool, gap_label: str | None) -> SharedLabels | None:
+    """The states of all inputs, or None where their labels cannot be equated.
+
+    They can if one model made them. They also can if all are names, and each input's all occur in the input that has
+    the most. The gap label, which the user gave to all, has no say in that.
     """
-    joined = join_labels(a, b)
-    own_a, own_b = ({at for at, label in enumerate(side) if label != gap_label} for side in (a, b))
-    named = all(parse_label(label).name is not None for label in (*a, *b) if label != gap_label)
-    contained = own_a <= set(joined) or own_b <= set(joined.values())
-    return joined if same_model or (named and contained) else None
+    own_labels = {labels: [label for label in labels if label != gap_label] for labels in inputs}
+    fullest = max(own_labels.values(), key=len)
+    states = list(fullest)
+    for own in own_labels.values():
+        named = all(parse_label(label).name is not None for label in own)
+        if not same_model and not (named and len(join_labels(own, fullest)) == len(own)):
+            return None
+        known = join_labels(own, states)
+        states += [label for index, label in enumerate(own) if index not in known]
+
+    if gap_label and any(gap_label in labels for labels in inputs):
+        states.append(gap_label)
+    ordered = natural_order(set(states))
+    indices = {}
+    for labels in own_labels:
+        joined = join_labels(labels, ordered)
+        indices[labels] = [joined.get(index, -1) for index in range(len(labels))]
+    return SharedLabels(ordered, [indices[labels] for labels in inputs])

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+
+Record = dict[str, object]  # An object of summary.json. It is only written, never read back.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Origin:
-    """Where an input came from, and what the reader did to it."""
+    """Where an input came from, and what the reader did to it. `left_out` counts rows or bases by the reason."""
 
     name: str
     file: str
@@ -19,12 +20,15 @@ class Origin:
     left_out: dict[str, int] = field(default_factory=dict)
     sample: str | None = None
 
-    def record(self) -> dict[str, Any]:
-        """Its entry in summary.json, which names no folder."""
-        file = Path(self.file).name
+    @property
+    def file_name(self) -> str:
+        """Without its folder, which no output names."""
+        return Path(self.file).name
+
+    def record(self) -> Record:
         return {
             "name": self.name,
-            "file": file,
+            "file": self.file_name,
             "checksum": self.checksum,
             "format": self.format,
             "sample": self.sample,

@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = (
-    "#0072b2",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#d55e00",
-    "#f0e442",
-)
-INDIGO, WINE, NEUTRAL = "#332288", "#882255", "#999999"
+BLUE = "#0072b2"
+ORANGE = "#e69f00"
+GREEN = "#009e73"
+PINK = "#cc79a7"
+SKY = "#56b4e9"
+RED = "#d55e00"
+YELLOW = "#f0e442"
+INDIGO = "#332288"
+WINE = "#882255"
+NEUTRAL = "#999999"
 CATEGORIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INDIGO, YELLOW, WINE, "#44aa99", "#999933", "#aa4499")
 
 CHANGE_COLORS = {
@@ -27,12 +27,16 @@ CHANGE_COLORS = {
 
 def state_colors(labels: Sequence[str], given: Mapping[str, str]) -> list[str]:
     """The file's colour for each label, or else the next of the palette, in a new shade at each round."""
-    return [given.get(label) or _shade(*divmod(at, len(CATEGORIES))) for at, label in enumerate(labels)]
+    return [given.get(label) or _nth_color(at) for at, label in enumerate(labels)]
 
 
-def _shade(round_: int, at: int) -> str:
-    towards, share = 255 * (round_ % 2), 0.6 * (round_ * 0.8 % 1.01)
-    return "#" + bytes(round(c + (towards - c) * share) for c in bytes.fromhex(CATEGORIES[at][1:])).hex()
+def _nth_color(nth: int) -> str:
+    """Each further round through the palette is mixed with white or black in turn, by a share that does not repeat."""
+    rounds, at = divmod(nth, len(CATEGORIES))
+    towards = 255 if rounds % 2 else 0
+    share = 0.6 * (rounds * 0.8 % 1.01)
+    channels = bytes.fromhex(CATEGORIES[at][1:])
+    return "#" + bytes(round(channel + (towards - channel) * share) for channel in channels).hex()
 
 
 def parse_color(typed: str) -> str | None:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segcompare.core.arrays import Array, Codes, Ints, differs_from_previous, last_of_runs, sum_by
-from segcompare.core.intervals import Intervals
-from segcompare.core.overlap import intersect, pieces
+from segcompare.core.intervals import Intervals, intersect, pieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,25 +46,31 @@ class Runs:
 
 
 class Widening:
-    """Widens runs by any margin, and merges those of one state that then meet. The runs may overlap."""
+    """Widens runs by any margin, and merges those of one state that then meet. The runs may overlap.
+
+    Two neighbouring runs of a state meet if the gap between them is at most twice the margin. The gaps are measured
+    once, with the runs grouped by state, and then serve every margin.
+    """
 
     def __init__(self, runs: Runs) -> None:
         self._runs = runs
-        self._order = np.argsort(runs.state, kind="stable")
-        state, start, self._reach = runs.state[self._order], runs.spans.start[self._order], runs.spans.end[self._order]
-        new_state = np.flatnonzero(differs_from_previous(state))
+        self._by_state = np.argsort(runs.state, kind="stable")
+        first_of_state = np.flatnonzero(differs_from_previous(runs.state[self._by_state]))
+        self._reach = runs.spans.end[self._by_state]  # This is the furthest end of the state's runs so far.
         if not runs.spans.disjoint:
-            for ends in np.split(self._reach, new_state[1:]):
+            for ends in np.split(self._reach, first_of_state[1:]):
                 np.maximum.accumulate(ends, out=ends)
-        self._gap_before = start
+        self._gap_before = runs.spans.start[self._by_state]
         self._gap_before[1:] -= self._reach[:-1]
-        self._gap_before[new_state] = np.iinfo(np.int64).max
+        self._gap_before[first_of_state] = np.iinfo(np.int64).max
 
     def by(self, margin: int) -> Runs:
+        spans, state = self._runs.spans, self._runs.state
         first = self._gap_before > 2 * margin
         if first.all():
-            return Runs(Intervals(self._runs.spans.start - margin, self._runs.spans.end + margin), self._runs.state)
-        reach = np.zeros(len(first), dtype=np.int64)
-        reach[self._order[np.flatnonzero(first)]] = self._reach[np.flatnonzero(last_of_runs(first))]
-        rows = np.flatnonzero(reach != 0)
-        return Runs(Intervals(self._runs.spans.start[rows] - margin, reach[rows] + margin), self._runs.state[rows])
+            return Runs(Intervals(spans.start - margin, spans.end + margin), state)
+        # Each merged run keeps the row of its first part, so that the result is sorted without sorting.
+        end = np.zeros(len(first), dtype=np.int64)
+        end[self._by_state[np.flatnonzero(first)]] = self._reach[np.flatnonzero(last_of_runs(first))]
+        rows = np.flatnonzero(end != 0)
+        return Runs(Intervals(spans.start[rows] - margin, end[rows] + margin), state[rows])

@@ -1,30 +1,25 @@
 """Work in threads. NumPy and Polars release the interpreter while they compute."""
 
-import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-from segcompare.errors import UsageError
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 
-def thread_count(threads: int | None) -> int:
-    """As asked, or the cores that this process may use."""
-    if threads is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if threads < 1:
-        raise UsageError(f"--threads takes 1 or more, not {threads}")
-    return threads
+class Background(Generic[Outcome]):
+    """Work that starts `now`, in a thread, or else when it is taken. Its outcome is handed over once, and not kept."""
 
+    def __init__(self, work: Callable[[], Outcome], *, now: bool) -> None:
+        if now:
+            pool = ThreadPoolExecutor(1)
+            work = pool.submit(work).result
+            pool.shutdown(wait=False)
+        self._pending = [work]
 
-def in_background(work: Callable[[], Outcome]) -> Future[Outcome]:
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(work)
-    pool.shutdown(wait=False)
-    return future
+    def take(self) -> Outcome:
+        return self._pending.pop()()
 
 
 def map_threads(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> list[Outcome]:

@@ -3,6 +3,8 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
 from segcompare.errors import InputError
 from segcompare.io.source import load
@@ -20,7 +22,48 @@ _EXPANSION = re.compile(rf"\\(.)|\$\{{({_NAME})\}}|\$({_NAME})|(\$[({{]|`)", re.
 _MAX_VALUE = 10_000
 
 
-def read_configuration(path: str | os.PathLike[str]) -> dict[str, str]:
+@dataclass(frozen=True, kw_only=True)
+class Configuration:
+    """`processing` is the folder for the intermediate matrices, which only DEBUG_MODE=1 asks for."""
+
+    segments_one: str
+    segments_two: str
+    emissions_one: str
+    emissions_two: str
+    chrom_sizes: str | None
+    bin_size: str | None
+    margins: list[str] | None
+    weights: list[str] | None
+    output: Path
+    processing: Path | None
+
+
+def read_configuration(path: str | os.PathLike[str]) -> Configuration:
+    variables = _variables(path)
+
+    def needed(name: str) -> str:
+        if not variables.get(name):
+            raise InputError(f"{os.fspath(path)}: {name} must be set")
+        return variables[name]
+
+    def items(name: str) -> list[str] | None:
+        return re.findall(r"[^\s,]+", variables.get(name, "")) or None
+
+    return Configuration(
+        segments_one=needed("MODEL_ONE_STATE_ASSIGNMENTS_FILE"),
+        segments_two=needed("MODEL_TWO_STATE_ASSIGNMENTS_FILE"),
+        emissions_one=needed("MODEL_ONE_EMISSIONS_FILE"),
+        emissions_two=needed("MODEL_TWO_EMISSIONS_FILE"),
+        chrom_sizes=variables.get("CHROMOSOME_SIZES_FILE") or None,
+        bin_size=variables.get("BIN_SIZE") or None,
+        margins=items("MARGINS"),
+        weights=items("WEIGHTS"),
+        output=Path(needed("OUTPUT_DIRECTORY")),
+        processing=Path(needed("PROCESSING_DIRECTORY")) if variables.get("DEBUG_MODE") == "1" else None,
+    )
+
+
+def _variables(path: str | os.PathLike[str]) -> dict[str, str]:
     """Each variable's value; an array's items are joined by spaces."""
     content = load(os.fspath(path))
     script = as_text(content).decode().replace("\r\n", "\n")

@@ -10,8 +10,8 @@ import polars as pl
 from segcompare.core.arrays import Array, Ints, Mask, distinct
 from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_keys, chromosome_of, position
 from segcompare.core.intervals import Intervals
+from segcompare.core.prepare import Genome
 from segcompare.errors import InputError
-from segcompare.io.layout import ReadOptions
 from segcompare.io.rows import Reading
 from segcompare.limits import MAX_CHROMOSOMES
 from segcompare.units import count_of, first_few, format_bp
@@ -38,18 +38,18 @@ def factorise(column: pl.Series) -> tuple[list[str], Array, Array]:
     return texts.to_list(), distinct.to_physical().to_numpy(), column.to_physical().to_numpy()
 
 
-def place(reading: Reading, rows: pl.DataFrame, options: ReadOptions, *, correct: bool = True) -> Placed:
+def place(reading: Reading, rows: pl.DataFrame, genome: Genome, *, correct: bool = True) -> Placed:
     def where(row: int) -> str:
         part = reading.parts[rows["part"][int(row)]]
         unit = "line" if reading.checksums else "row"
         return f"{'' if part == reading.file else part + ' '}{unit} {rows['line'][int(row)]}"
 
-    chroms, origin = _chromosomes(reading, rows["chrom"], options.aliases, where)
+    chroms, origin = _chromosomes(reading, rows["chrom"], genome.aliases, where)
     start, end = rows["start"].to_numpy(), rows["end"].to_numpy()
     if correct:
         start, end = _half_open(reading, origin, start, end)
-    if options.sizes:
-        end = _clipped(reading, chroms, chromosome_of(origin), Intervals(start, end), options.sizes, where)
+    if genome.sizes:
+        end = _clipped(reading, chroms, chromosome_of(origin), Intervals(start, end), genome.sizes, where)
     has_bases = end > start
     start, end = origin + start, np.add(origin, end, out=origin)
     mostly_sorted = np.count_nonzero(start[1:] < start[:-1]) < len(start) // 20

@@ -2,7 +2,7 @@
 
 import math
 import re
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 import polars as pl
@@ -10,10 +10,11 @@ import polars as pl
 from segcompare.core.arrays import Floats
 from segcompare.core.inputs import Emissions
 from segcompare.core.labels import natural_order
+from segcompare.core.options import ReadOptions, Source
 from segcompare.io.dialect import is_number
-from segcompare.io.layout import Format, ReadOptions, choose_format
-from segcompare.io.rows import Source, open_table
-from segcompare.io.table import Table, text
+from segcompare.io.layout import Format, choose_format
+from segcompare.io.rows import open_table
+from segcompare.io.table import Table, is_pandas, text
 from segcompare.limits import MAX_EMISSIONS, MAX_STATES
 from segcompare.units import first_few
 
@@ -27,10 +28,13 @@ class _Entry(NamedTuple):
     value: float
 
 
-def read_emission_table(source: Source, format_name: str | None = None) -> Emissions:
-    if hasattr(source, "iloc") and not any(str(name).lower().startswith("state") for name in source.columns):
+def read_emission_table(source: Source | Emissions, format_name: str | None = None) -> Emissions:
+    if isinstance(source, Emissions):
+        return source
+    if is_pandas(source) and not any(str(name).lower().startswith("state") for name in source.columns):
         unnamed_rows = source.index.name is None and list(source.index) == list(range(len(source)))
-        source = source if unnamed_rows else source.reset_index()  # pandas, with the states as its index
+        if not unnamed_rows:
+            source = cast(Source, source.reset_index())  # The states are its index.
     reading, table = open_table(source)
     format_ = choose_format(_FORMATS, table, format_name)
     reading.format = format_.name
@@ -47,7 +51,8 @@ def read_emission_table(source: Source, format_name: str | None = None) -> Emiss
     unused = [name for name in table.header[1:] if name not in marks and not name.lower().startswith("state")]
     if reading.format == "table" and any(unused):
         reading.warnings.append(f"columns without numbers left out: {first_few(unused)}")
-    return Emissions(reading.origin(), states, marks, values, kind, _order_letter(table, reading.format))
+    order = _order_letter(table, reading.format)
+    return Emissions(origin=reading.origin(), states=states, marks=marks, values=values, kind=kind, order=order)
 
 
 def _order_letter(table: Table, format_name: str) -> str | None:

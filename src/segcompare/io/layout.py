@@ -1,13 +1,14 @@
 """What a format declares, and the columns of BED-like tables, on which most formats build."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Generic, TypeVar
 
 import polars as pl
 
+from segcompare.core.options import ReadOptions
 from segcompare.errors import UsageError
 from segcompare.io.dialect import is_number
 from segcompare.io.table import Table, cell
@@ -19,19 +20,6 @@ _LARGER_UNIT = re.compile(r"[\s_(\[]([kM]b)p?\b", re.IGNORECASE)
 _CHROM = ("chrom", "chr", "chromosome", "seqnames", "seqname", "seqid", "contig", "scaffold")
 _START = ("start", "chromstart", "chrom_start", "begin", "from", "from.coord", "posst")
 _END = ("end", "chromend", "chrom_end", "stop", "to", "to.coord", "posed")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """What a file cannot say for itself. `sizes` and `aliases` go by chromosome key."""
-
-    format: str | None = None
-    chrom: str | None = None
-    sample: str | None = None
-    window: int | None = None
-    bin_size: int | None = None
-    sizes: Mapping[str, int] = field(default_factory=dict)
-    aliases: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,40 +2,50 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import cast
 
 import polars as pl
 
 from segcompare.core.chromosomes import chromosome_keys
 from segcompare.core.labels import join_labels
+from segcompare.core.options import ChromosomeOptions, Lengths, ReadOptions, Source
 from segcompare.core.origin import Origin
 from segcompare.core.palette import parse_color
-from segcompare.core.scope import Regions
+from segcompare.core.prepare import Genome, Regions
 from segcompare.errors import UsageError
 from segcompare.io.coordinates import place
-from segcompare.io.layout import Format, ReadOptions, bed_layout
-from segcompare.io.rows import Source, open_table, read_rows
+from segcompare.io.layout import Format, bed_layout
+from segcompare.io.rows import Input, open_table, read_rows
 from segcompare.units import first_few, parse_size
 
 _BED = (Format("bed", "", lambda _: True, bed_layout),)
-_SHEET_COLUMNS = ("file", "name", "group", "format", "chrom", "sample")
+_READ_OPTIONS = [option.name for option in ReadOptions.declared()]
+_SHEET_COLUMNS = ("file", "name", "group", *_READ_OPTIONS)
 
 
-class Sample(NamedTuple):
-    """A cohort's member. `options` holds reading options of its own."""
+def read_genome(options: ChromosomeOptions, regions: Source | None = None, exclude: Source | None = None) -> Genome:
+    genome, files = Genome(), {}
+    if options.chrom_aliases is not None:
+        files["chrom_aliases"], aliases = read_aliases(options.chrom_aliases)
+        genome = replace(genome, aliases=aliases)
+    if regions is not None:
+        genome = replace(genome, regions=(inside := read_regions(regions, genome)))
+        files["regions"] = inside.origin
+    if exclude is not None:
+        genome = replace(genome, exclude=(outside := read_regions(exclude, genome)))
+        files["exclude"] = outside.origin
+    if options.chrom_sizes is not None:
+        files["chrom_sizes"], sizes = read_sizes(options.chrom_sizes, genome.aliases)
+        genome = replace(genome, sizes=sizes)
+    return replace(genome, files=files)
 
-    source: Source
-    name: str | None = None
-    group: str | None = None
-    options: Mapping[str, str] = {}
 
-
-def read_regions(source: Source, aliases: Mapping[str, str]) -> Regions:
+def read_regions(source: Source, genome: Genome) -> Regions:
     """BED intervals, taken exactly as they stand."""
-    options = ReadOptions(aliases=aliases)
-    reading, rows = read_rows(source, _BED, options)
-    placed = place(reading, rows, options, correct=False)
+    reading, rows = read_rows(source, _BED, ReadOptions())
+    placed = place(reading, rows, genome, correct=False)
     return Regions(reading.origin(), placed.chroms, placed.spans.merged())
 
 
@@ -53,19 +63,18 @@ def read_aliases(source: Source) -> tuple[Origin, dict[str, str]]:
     return reading.origin(), aliases
 
 
-def read_sizes(source: Source, aliases: Mapping[str, str]) -> tuple[Origin, dict[str, int]]:
+def read_sizes(source: Source | Lengths, aliases: Mapping[str, str]) -> tuple[Origin, dict[str, int]]:
     """Lengths by chromosome key, from two columns, a mapping or a pandas Series."""
-    if isinstance(source, Mapping) or (hasattr(source, "iloc") and source.ndim == 1):
-        pairs = [(str(name), str(size)) for name, size in source.items()]
+    if isinstance(source, Mapping) or getattr(source, "ndim", None) == 1:
+        pairs = [(str(name), str(size)) for name, size in cast(Lengths, source).items()]
         source = pl.DataFrame(pairs, schema=["chrom", "size"], orient="row")
-    reading, table = open_table(source)
+    reading, table = open_table(cast(Source, source))
     rows = table.cells(3)
     sizes: dict[str, int] = {}
     for (line, (name, second, third)), key in zip(rows, chromosome_keys(cells[0] for _, cells in rows), strict=True):
-        try:
-            size = parse_size(third if second == "0" else second, "", minimum=1)
-        except UsageError:
-            raise table.error(f"the size of {name} is {second[:40]!r}, not a number of bases", line) from None
+        size = parse_size(third if second == "0" else second)
+        if not size:
+            raise table.error(f"the size of {name} is {second[:40]!r}, not a number of bases", line)
         if sizes.setdefault(aliases.get(key, key), size) != size:
             raise table.error(f"{name} has a second, different size; keep one", line)
     return reading.origin(), sizes
@@ -86,8 +95,8 @@ def read_state_map(source: Source, labels: Sequence[str], *, colors: bool) -> tu
     return reading.origin(), values
 
 
-def read_sample_sheet(source: Source) -> tuple[Origin, list[Sample]]:
-    """The columns file, and optionally name, group, format, chrom and sample. Files are relative to the sheet."""
+def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
+    """The column file, relative to the sheet, and optionally name, group and any option of reading."""
     reading, table = open_table(source, numeric=False)
     rows = table.cells(table.width)
     if table.dialect is None:
@@ -95,11 +104,11 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Sample]]:
     header_at = next((at for at, (_, cells) in enumerate(rows) if "file" in map(str.lower, cells)), None)
     if header_at is None:
         raise table.error("a sample sheet needs a header with the column file, and optionally name and group")
-    header = [name.lower() for name in rows[header_at][1]]
+    header = [name.lower().strip("-").replace("-", "_").replace(" ", "_") for name in rows[header_at][1]]
     folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
     if "group" not in header and (unused := [name for name in header if name and name not in _SHEET_COLUMNS]):
         reading.warnings.append(f"no groups are compared, as no column is named group (not used: {first_few(unused)})")
-    samples: list[Sample] = []
+    samples: list[Input] = []
     spellings: dict[str, str] = {}
     for line, cells in rows[header_at + 1 :]:
         entry = {name: value for name, value in zip(header, cells, strict=True) if value}
@@ -110,7 +119,10 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Sample]]:
                 f"the groups {spellings[group.lower()]} and {group} differ only in case; spell them alike", line
             )
         file = Path(entry["file"])
-        options = {name: entry[name] for name in _SHEET_COLUMNS[3:] if name in entry}
+        try:
+            options = ReadOptions(**{name: entry.get(name) for name in _READ_OPTIONS})
+        except UsageError as error:
+            raise table.error(error.message, line) from None
         path = folder / (file.expanduser() if entry["file"].startswith("~/") else file)
-        samples.append(Sample(path, entry.get("name"), entry.get("group"), options))
+        samples.append(Input(source=path, options=options, name=entry.get("name"), group=group))
     return reading.origin(), samples

@@ -6,20 +6,22 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
+from segcompare.core.options import ReadOptions, Source
 from segcompare.core.origin import Origin
-from segcompare.core.threads import in_background
+from segcompare.core.threads import Background
 from segcompare.errors import InputError
-from segcompare.io.layout import Format, Layout, ReadOptions, choose_format, without_row_names
-from segcompare.io.source import contents, shown
+from segcompare.io.layout import Format, Layout, choose_format, without_row_names
+from segcompare.io.source import Content, contents, shown
 from segcompare.io.table import Table, table_of_file, table_of_frame
 from segcompare.limits import MAX_COORDINATE
 from segcompare.units import count_of
 
-Source = Any  # a path, or a Polars, pandas or PyRanges frame
+if TYPE_CHECKING:
+    from segcompare.core.inputs import Annotation
 
 _TELLING_ROWS = 20
 _EXTENSIONS = re.compile(
@@ -48,22 +50,30 @@ class Reading:
         checksum = self.checksums[0] if self.checksums else None
         if len(self.checksums) > 1:
             checksum = "sha256:" + hashlib.sha256("".join(self.checksums).encode()).hexdigest()
-        notes, warnings = tuple(dict.fromkeys(self.notes)), tuple(self.warnings)
-        name = self.sample or self.name
-        return Origin(name, self.file, checksum, self.format, self.paths, notes, warnings, self.left_out, self.sample)
+        return Origin(
+            name=self.sample or self.name,
+            file=self.file,
+            checksum=checksum,
+            format=self.format,
+            paths=self.paths,
+            notes=tuple(dict.fromkeys(self.notes)),
+            warnings=tuple(self.warnings),
+            left_out=self.left_out,
+            sample=self.sample,
+        )
 
 
-def open_tables(source: Source, *, numeric: bool = True) -> tuple[Reading, Iterator[Table]]:
+def open_tables(source: Source | Content, *, numeric: bool = True) -> tuple[Reading, Iterator[Table]]:
     """A table per file of the source."""
-    if not isinstance(source, str | os.PathLike):
+    if not isinstance(source, str | os.PathLike | Content):
         return Reading("frame", "frame", parts=["frame"]), iter([table_of_frame(source, "frame")])
-    path = os.fspath(source)
-    file = shown(path)
-    stem = Path(file).name or shown(Path(path).resolve().name)
+    file = source.file if isinstance(source, Content) else shown(os.fspath(source))
+    files = iter([source]) if isinstance(source, Content) else contents(os.fspath(source))
+    stem = Path(file).name or shown(Path(file).resolve().name)
     reading = Reading(file, _EXTENSIONS.sub("", stem) or stem)
 
     def tables() -> Iterator[Table]:
-        for content in contents(source):
+        for content in files:
             reading.parts.append(content.file)
             reading.checksums.append(content.checksum)
             reading.paths += (content.path,)
@@ -83,24 +93,25 @@ def open_table(source: Source, *, numeric: bool = True) -> tuple[Reading, Table]
     return reading, table
 
 
-class EarlyRows:
-    """A file that is being parsed, with no reading options, while the caller is still importing NumPy."""
-
-    def __init__(self, source: os.PathLike[str], formats: Sequence[Format[Layout]]) -> None:
-        self._path = os.fspath(source)
-        self._pending = [in_background(lambda: read_rows(source, formats, ReadOptions()))]
-
-    def __fspath__(self) -> str:
-        return self._path
-
-    def take(self) -> tuple[Reading, pl.DataFrame]:
-        return self._pending.pop().result()
-
-
-def read_rows(source: Source, formats: Sequence[Format[Layout]], options: ReadOptions) -> tuple[Reading, pl.DataFrame]:
+class Rows(NamedTuple):
     """The columns part (the index of the file), line, chrom, start and end in bases, and any label and color."""
-    if isinstance(source, EarlyRows):
-        return source.take()
+
+    reading: Reading
+    frame: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Input:
+    """Side A, side B or a sample of a cohort. `parsed` is set where the command has begun to read it."""
+
+    source: "Source | Annotation"
+    options: ReadOptions = field(default_factory=ReadOptions)
+    name: str | None = None
+    group: str | None = None
+    parsed: Background[Rows] | None = None
+
+
+def read_rows(source: Source | Content, formats: Sequence[Format[Layout]], options: ReadOptions) -> Rows:
     reading, tables = open_tables(source)
     frames = []
     for part, table in enumerate(map(without_row_names, tables)):
@@ -115,7 +126,7 @@ def read_rows(source: Source, formats: Sequence[Format[Layout]], options: ReadOp
     if rows.is_empty():
         advice = f"no row is of the sample {options.sample}" if options.sample else "no row holds an interval"
         raise InputError(f"{reading.file}: read as {reading.format}, {advice}")
-    return reading, rows
+    return Rows(reading, rows)
 
 
 def _rows_of(table: Table, format_: Format[Layout], options: ReadOptions, reading: Reading) -> pl.DataFrame:

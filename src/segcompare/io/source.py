@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import BinaryIO
 
 from isal import igzip, isal_zlib
 
-from segcompare.core.threads import in_background
 from segcompare.errors import InputError
 from segcompare.limits import MAX_FILE_BYTES
 
@@ -21,39 +20,18 @@ _UNCOUNTED_BYTES = 128 * 2**20  # a larger stream is measured before it is kept
 _MAX_WRAPPINGS = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Content:
+    """A file's unpacked bytes. `file` is its name in messages, and `checksum` is of the bytes as stored."""
+
     path: Path
     file: str
     data: bytes
     checksum: str
 
 
-class Prefetch:
-    """A path whose content is on its way."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self._pending: list[Callable[[], Content]] = []
-        if path != "-" and Path(path).is_file():
-            self._pending.append(in_background(lambda: load(path)).result)
-        elif path == "-" or not Path(path).is_dir():  # a pipe may never end, and only this thread can be interrupted
-            content = load(path)
-            self._pending.append(lambda: content)
-
-    def __fspath__(self) -> str:
-        return self.path
-
-    def contents(self) -> Iterator[Content]:
-        """The content is handed over, not kept."""
-        return iter([self._pending.pop()()]) if self._pending else contents(self.path)
-
-
-def contents(source: str | os.PathLike[str]) -> Iterator[Content]:
+def contents(path: str) -> Iterator[Content]:
     """The file's content, or that of each file in the folder."""
-    if isinstance(source, Prefetch):
-        return source.contents()
-    path = os.fspath(source)
     if path == "-" or not Path(path).is_dir():
         return map(load, [path])
     files = sorted(str(file) for file in Path(path).iterdir() if file.is_file() and not file.name.startswith("."))
@@ -82,12 +60,8 @@ def load(path: str) -> Content:
             data = _gunzip(data, file)
         elif data.startswith(b"PK\x03\x04"):
             data = _unzip(data, file)
-    return Content(
-        Path("/dev/stdin" if path == "-" else path).absolute(),
-        file,
-        data,
-        "sha256:" + hashlib.sha256(stored).hexdigest(),
-    )
+    location = Path("/dev/stdin" if path == "-" else path).absolute()
+    return Content(path=location, file=file, data=data, checksum="sha256:" + hashlib.sha256(stored).hexdigest())
 
 
 def _read_limited(stream: BinaryIO, file: str) -> bytes:

@@ -4,7 +4,8 @@ import re
 
 import polars as pl
 
-from segcompare.io.layout import Format, Layout, ReadOptions, bed_columns, numeric, one_of, pick
+from segcompare.core.options import ReadOptions
+from segcompare.io.layout import Format, Layout, bed_columns, numeric, one_of, pick
 from segcompare.io.table import Table, cell, text
 
 _LABEL = ("state", "states", "label", "name", "chromatin_state", "chromatin state", "mnemonic", "annotation")

@@ -4,15 +4,19 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, TypeGuard
 
 import polars as pl
 
+from segcompare.core.options import Frame
 from segcompare.errors import InputError, UsageError
 from segcompare.io.dialect import Dialect, is_number, sniff
 from segcompare.io.source import Content
 from segcompare.io.text import as_text
 from segcompare.limits import MAX_COLUMNS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _MIN_COLUMNS = 6  # a ChromHMM model's longest rows come after its first lines
 _GLUED_TRACK_LINE = re.compile(rb'track [^\n]*?itemRgb="On"(?=[^\s"]+\t\d)')
@@ -127,15 +131,17 @@ def _scan(data: bytes, dialect: Dialect, width: int, integers: Collection[int]) 
     return rows.with_row_index("line", offset=dialect.skip_lines + 1).filter(_holds_data(dialect))
 
 
-def table_of_frame(frame: Any, name: str) -> Table:
+def table_of_frame(frame: Frame, name: str) -> Table:
     """From Polars, pandas or PyRanges. Rows count from 1."""
+    if not is_pandas(frame):
+        frame = getattr(frame, "df", frame)  # Before its version 1, PyRanges wraps a pandas frame.
     if isinstance(frame, pl.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, pl.DataFrame):
         header, columns = frame.columns, frame.get_columns()
-    elif hasattr(frame, "iloc") or hasattr(frame, "df"):
-        frame = frame if hasattr(frame, "iloc") else frame.df
-        header, columns = [str(title) for title in frame.columns], [_from_pandas(values) for _, values in frame.items()]
+    elif is_pandas(frame):
+        header = [str(title) for title in frame.columns]
+        columns = [_from_pandas(values) for _, values in frame.items()]
     else:
         raise UsageError(f"expected a path, or a pandas, Polars or PyRanges frame, not {type(frame).__name__}")
     cells = pl.DataFrame({f"c{index}": _as_cells(values) for index, values in enumerate(columns)})
@@ -155,7 +161,12 @@ def _as_cells(values: pl.Series) -> pl.Series:
     return values if values.dtype.is_integer() else values.cast(pl.String)
 
 
-def _from_pandas(values: Any) -> pl.Series:
+def is_pandas(source: object) -> TypeGuard["pd.DataFrame"]:
+    """Without importing pandas, which need not be installed."""
+    return hasattr(source, "iloc") and hasattr(source, "columns")
+
+
+def _from_pandas(values: "pd.Series") -> pl.Series:
     """Without pyarrow, which Polars would need for text."""
     if values.dtype.kind in "iuf" and not values.hasnans:
         return pl.Series(values.to_numpy())

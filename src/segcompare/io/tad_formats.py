@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from segcompare.io.layout import Format, Layout, ReadOptions, bed_columns, bed_layout, numbers, numeric, one_of, pick
+from segcompare.core.options import ReadOptions
+from segcompare.io.layout import Format, Layout, bed_columns, bed_layout, numbers, numeric, one_of, pick
 from segcompare.io.table import Table, text
 
 _TOPDOM_TAGS = {"domain", "gap", "boundary"}
@@ -137,7 +138,7 @@ def _is_boundary_list(table: Table) -> bool:
 
 def _bed(table: Table, options: ReadOptions) -> Layout:
     if options.format is None and (other := _other_content(table)):
-        raise table.error(f"{other} (if the rows are domains after all, give --format bed)")
+        raise table.error(f"{other} (if the rows are domains after all, give --format=bed)")
     return bed_layout(table, options)
 
 

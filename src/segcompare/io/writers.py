@@ -4,7 +4,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, BinaryIO
+from typing import BinaryIO, Literal
 
 import polars as pl
 
@@ -14,7 +14,7 @@ _FORMULA = r"^([=@]|[-+].*[^\d.].*|[-+][^\d.])"
 _ROWS_AT_A_TIME = 500_000
 
 
-def json_text(value: Mapping[str, Any]) -> str:
+def json_text(value: Mapping[str, object]) -> str:
     return json.dumps(value, indent=2, allow_nan=False) + "\n"
 
 
@@ -26,11 +26,11 @@ def of_text(text: str) -> Writer:
     return of_bytes(text.encode(errors="replace"))
 
 
-def tsv(frame: pl.DataFrame, *, separator: str = "\t") -> Writer:
+def tsv(frame: pl.DataFrame) -> Writer:
     """A table with a header. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     safe = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
     safe = safe.rename(lambda name: re.sub(_FORMULA, r"'\1", name))
-    return lambda file: _write_rows(file, safe, header=True, separator=separator, quote_style="necessary")
+    return lambda file: _write_rows(file, safe, header=True, quoted="necessary")
 
 
 def bed(frame: pl.DataFrame, first_line: str = "") -> Writer:
@@ -38,7 +38,7 @@ def bed(frame: pl.DataFrame, first_line: str = "") -> Writer:
 
     def write(file: BinaryIO) -> None:
         file.write(f"{first_line}\n".encode() if first_line else b"")
-        _write_rows(file, frame, header=False, separator="\t", quote_style="never")
+        _write_rows(file, frame, header=False, quoted="never")
 
     return write
 
@@ -51,6 +51,26 @@ def bed9(frame: pl.DataFrame, track: str, colors: Mapping[str, str]) -> Writer:
         *frame.columns[:4], score=0, strand=pl.lit("."), thick_start="start", thick_end="end", item_rgb=item_rgb
     )
     return bed(rows, track_line(track, 'itemRgb="On"'))
+
+
+def multiqc(command: str, rows: Mapping[str, Mapping[str, float | None]]) -> Writer:
+    """A table of MultiQC's custom content, with a row per name."""
+    section = f"segcompare_{command.replace(' ', '_')}"
+    title = f"segcompare {command}"
+    data = {name: {key: value for key, value in row.items() if value is not None} for name, row in rows.items()}
+    headers = {}
+    for row in data.values():
+        for key, value in row.items():
+            headers[key] = {"title": key, "format": "{:,.3f}"} if isinstance(value, float) else {"title": key}
+    content = {
+        "id": section,
+        "section_name": title,
+        "plot_type": "table",
+        "pconfig": {"id": f"{section}_table", "title": title},
+        "headers": headers,
+        "data": data,
+    }
+    return of_text(json_text(content))
 
 
 def track_line(name: str, settings: str) -> str:
@@ -67,9 +87,10 @@ def rgb(color: str) -> str:
     return ",".join(map(str, bytes.fromhex(color[1:])))
 
 
-def _write_rows(file: BinaryIO, frame: pl.DataFrame, *, header: bool, **style: Any) -> None:
+def _write_rows(file: BinaryIO, frame: pl.DataFrame, *, header: bool, quoted: Literal["necessary", "never"]) -> None:
     """Through Python's own file object, so that a full disk or a closed pipe raises the usual OSError."""
     for offset in range(0, max(frame.height, 1), _ROWS_AT_A_TIME):
         buffer = io.BytesIO()
-        frame.slice(offset, _ROWS_AT_A_TIME).write_csv(buffer, include_header=header and not offset, **style)
+        part = frame.slice(offset, _ROWS_AT_A_TIME)
+        part.write_csv(buffer, include_header=header and offset == 0, separator="\t", quote_style=quoted)
         file.write(buffer.getbuffer())

@@ -8,51 +8,59 @@ import polars as pl
 from segcompare.core.arrays import Mask
 from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.inputs import label_column
-from segcompare.core.overlap import pieces
-from segcompare.core.runs import Runs
+from segcompare.core.intervals import Overlaps, pieces
+from segcompare.core.prepare import PlacedStates
 
 
 @dataclass(frozen=True, eq=False)
 class StateChanges:
-    """Each changed region, and their bases by (from, to), largest first."""
+    """`regions` lists each changed region, and `totals` their bases by (from, to), largest first."""
 
     regions: pl.DataFrame
     totals: pl.DataFrame
 
 
 def changed_regions(
-    a: Runs,
-    b: Runs,
-    labels: tuple[tuple[str, ...], tuple[str, ...]],
-    linked: Mask,
-    longest_shift: int,
-    chroms: Chromosomes,
+    a: PlacedStates, b: PlacedStates, *, linked: Mask, longest_shift: int, chroms: Chromosomes
 ) -> StateChanges:
     """The stretches whose two states are not `linked`. Both sides cover the same territory."""
-    spans, pairs = pieces(a.spans, b.spans)
-    state_a, state_b = a.state[pairs.a], b.state[pairs.b]
+    spans, pairs = pieces(a.runs.spans, b.runs.spans)
+    state_a, state_b = a.runs.state[pairs.a], b.runs.state[pairs.b]
     unchanged = linked[state_a, state_b]
-    # An edge has only moved if both neighbours are unchanged, one continuing A's run and the other B's.
-    same_a, same_b = np.diff(pairs.a) == 0, np.diff(pairs.b) == 0
-    moved = np.zeros(len(spans), dtype=bool)
-    moved[1:-1] = unchanged[:-2] & unchanged[2:] & (same_a[:-1] & same_b[1:] | same_b[:-1] & same_a[1:])
+    is_shift = _moved_edges(pairs, unchanged) & (pairs.size <= longest_shift)
+
     rows = np.flatnonzero(~unchanged)
-    shift = moved[rows] & (pairs.size[rows] <= longest_shift)
-    codes = pl.DataFrame({"a": state_a[rows], "b": state_b[rows], "bp": pairs.size[rows], "shift": shift})
     regions = chroms.frame(spans[rows]).with_columns(
-        state_a=label_column(labels[0], state_a[rows]),
-        state_b=label_column(labels[1], state_b[rows]),
-        change=label_column(("switch", "shift"), shift.astype(np.uint16)),
+        state_a=label_column(a.labels, state_a[rows]),
+        state_b=label_column(b.labels, state_b[rows]),
+        change=label_column(("switch", "shift"), is_shift[rows].astype(np.uint16)),
     )
-    return StateChanges(regions, _totals(codes, labels))
+    coded = pl.DataFrame({"a": state_a[rows], "b": state_b[rows], "bp": pairs.size[rows], "shift": is_shift[rows]})
+    return StateChanges(regions, _totals(coded, a.labels, b.labels))
 
 
-def _totals(codes: pl.DataFrame, labels: tuple[tuple[str, ...], tuple[str, ...]]) -> pl.DataFrame:
+def _moved_edges(pairs: Overlaps, unchanged: Mask) -> Mask:
+    """The pieces between two unchanged ones, of which one continues A's run and the other B's.
+
+    With A = xxyy and B = xyyy, the second piece continues A's run of x on its left, and B's run of y on its right.
+    """
+    same_run_a = np.diff(pairs.a) == 0
+    same_run_b = np.diff(pairs.b) == 0
+    a_then_b = same_run_a[:-1] & same_run_b[1:]
+    b_then_a = same_run_b[:-1] & same_run_a[1:]
+    moved = np.zeros(len(unchanged), dtype=bool)
+    moved[1:-1] = unchanged[:-2] & unchanged[2:] & (a_then_b | b_then_a)
+    return moved
+
+
+def _totals(coded: pl.DataFrame, labels_a: tuple[str, ...], labels_b: tuple[str, ...]) -> pl.DataFrame:
     bp, shift = pl.col("bp"), pl.col("shift")
-    totals = codes.group_by("a", "b").agg(
+    totals = coded.group_by("a", "b").agg(
         changed_bp=bp.sum(), switch_bp=(bp * ~shift).sum(), shift_bp=(bp * shift).sum(), regions=pl.len()
     )
     totals = totals.sort(-pl.col("changed_bp"), "a", "b")
-    named = {"state_a": (labels[0], totals["a"]), "state_b": (labels[1], totals["b"])}
-    states = pl.DataFrame({name: label_column(side, code.to_numpy()) for name, (side, code) in named.items()})
-    return states.hstack(totals.drop("a", "b"))
+    return totals.select(
+        label_column(labels_a, totals["a"].to_numpy()).alias("state_a"),
+        label_column(labels_b, totals["b"].to_numpy()).alias("state_b"),
+        pl.exclude("a", "b"),
+    )

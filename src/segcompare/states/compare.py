@@ -1,131 +1,155 @@
 """Two state segmentations, compared."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from segcompare.core.arrays import Mask
-from segcompare.core.builds import check_builds
-from segcompare.core.comparison import Comparison, assumed_bin_warnings, reading_notes, reading_warnings
+from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import Emissions, Segmentation
-from segcompare.core.labels import same_labels
-from segcompare.core.overlap import intersect
-from segcompare.core.scope import Scope, Selection, nothing_shared, pair_scope
-from segcompare.core.table_scores import table_scores
+from segcompare.core.intervals import intersect
+from segcompare.core.options import StateOptions
+from segcompare.core.origin import Origin
+from segcompare.core.prepare import (
+    LABELS_MAY_DIFFER,
+    PlacedStates,
+    Scope,
+    equate_labels,
+    nothing_shared,
+    place_states,
+    scope_warnings,
+)
+from segcompare.core.scores import ARI, KAPPA, NMI, UNRELATED_NMI, Scores, table_scores
 from segcompare.core.threads import map_threads
-from segcompare.states import doubts
 from segcompare.states.changes import StateChanges, changed_regions
+from segcompare.states.emissions import in_order, share_marks, under_labels
 from segcompare.states.enrichment import count_overlaps
-from segcompare.states.evidence import Evidence, match_table, pair_table
-from segcompare.states.matches import Partners, Rule, find_partners
-from segcompare.states.profiles import share_marks
-from segcompare.states.sides import Side, prepare_side
-from segcompare.states.weights import resolve_weights
+from segcompare.states.evidence import Evidence, Weights
+from segcompare.states.matches import Match, Matches, Rule, match_states
+from segcompare.units import first_few, format_bp
+
+NO_AGREEMENT = f"agreement and kappa are undefined, as {LABELS_MAY_DIFFER}"
 
 
-@dataclass(frozen=True)
-class StateOptions:
-    margins: Sequence[int] | None
-    weights: Sequence[float] | None
-    same_model: bool
-    one_to_one: bool | None
-    changes: bool
-    gap_label: str | None
-    marks: Mapping[str, str]
-    log_base: str
-    build_check: bool
-    threads: int
+@dataclass(frozen=True, eq=False)
+class StateInput:
+    """A segmentation, with the emissions of its model if they are given."""
+
+    segments: Segmentation
+    emissions: Emissions | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class StateComparison(Comparison):
+@dataclass(frozen=True, kw_only=True)
+class StateFacts(InputFacts):
+    bases: BaseAccount
+    states: int
+    emissions: Origin | None
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class StateComparison(Comparison[StateFacts]):
+    options: StateOptions
+    a: StateInput
+    b: StateInput
     compared_bp: int
-    scores: dict[str, float | None]
-    pairs: pl.DataFrame
-    matches: pl.DataFrame
-    changes: StateChanges | None
+    scores: Scores
     evidence: Evidence
-    partners: tuple[Partners, Partners]
-    segmentations: tuple[Segmentation, Segmentation]
-    emissions: tuple[Emissions, Emissions] | None
+    rule: Rule
+    matches: Matches
+    changes: StateChanges | None
+
+    def at_emission_weight(self, weight: float) -> "StateComparison":
+        """With the states matched anew. The changes stay those of this run's weights."""
+        evidence = replace(self.evidence, weights=self.evidence.weights.with_emission_share(weight))
+        return replace(self, evidence=evidence, matches=match_states(evidence, self.rule))
 
 
-def compare_segmentations(
-    a: Segmentation,
-    b: Segmentation,
-    emissions: tuple[Emissions, Emissions] | None,
-    selection: Selection,
-    options: StateOptions,
-) -> StateComparison:
-    step = min(a.bin_size, b.bin_size)
-    margins = tuple(options.margins or (0, step, 2 * step))
-    weights = resolve_weights(options.weights, len(margins), emissions=bool(emissions))
-    scope = pair_scope(a, b, selection)
-    if options.build_check:
-        check_builds(a, b, states=True)
-    given = zip((a, b), emissions or (None, None), strict=True)
-    side_a, side_b = map_threads(lambda side: prepare_side(*side, scope, options.gap_label), given, options.threads)
-    labels = side_a.labels, side_b.labels
-    profiles = share_marks(*emissions, options.marks, (side_a.rows, side_b.rows)) if emissions else None
-    same = _same_states((side_a, side_b), emissions, options)
+def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: StateOptions) -> StateComparison:
+    threads = options.thread_count
+    bin_size = min(a.segments.bin_size, b.segments.bin_size)
+    margins = options.margins or (0, bin_size, 2 * bin_size)
+    weights = Weights.resolve(options.weights, len(margins), emissions=a.emissions is not None)
 
-    territory = intersect(side_a.runs.spans.merged(), side_b.runs.spans.merged())
+    (placed_a, model_a), (placed_b, model_b) = map_threads(lambda one: _placed(one, scope, options), (a, b), threads)
+    emissions = share_marks(model_a, model_b, options.marks) if model_a and model_b else None
+    same_model = options.same_model or bool(a.emissions and b.emissions and a.emissions.equals(b.emissions))
+    shared = equate_labels((placed_a.labels, placed_b.labels), same_model=same_model, gap_label=options.gap_label)
+    namesakes = shared.namesakes() if shared else None
+
+    territory = intersect(placed_a.runs.spans.merged(), placed_b.runs.spans.merged())
     if not len(territory):
-        raise nothing_shared(a, b)
-    runs_a, runs_b = map_threads(lambda side: side.runs.clipped(territory), (side_a, side_b), options.threads)
-    shape = len(side_a.labels), len(side_b.labels)
-    counts = count_overlaps(runs_a, runs_b, shape, territory, sorted({0, *margins}), options.threads)
-    enrichment = np.array([counts[margin].fold_enrichment(territory.total) for margin in margins])
-    evidence = Evidence(*labels, counts[0].shared, margins, enrichment, profiles, weights)
-
-    rule = _rule(options.one_to_one, emissions=bool(emissions))
-    partners = find_partners(evidence.score, evidence.plausible, rule, evidence.eligible)
-    matches = match_table(evidence, partners)
+        raise nothing_shared(a.segments.extent, b.segments.extent)
+    placed_a, placed_b = map_threads(
+        lambda placed: replace(placed, runs=placed.runs.clipped(territory)), (placed_a, placed_b), threads
+    )
+    counts = count_overlaps(
+        placed_a.runs,
+        placed_b.runs,
+        shape=(len(placed_a.labels), len(placed_b.labels)),
+        territory=territory,
+        margins=sorted({0, *margins}),
+        threads=threads,
+    )
+    evidence = Evidence(
+        labels_a=placed_a.labels,
+        labels_b=placed_b.labels,
+        overlap_bp=counts[0].shared,
+        margins=margins,
+        enrichment=np.array([counts[margin].fold_enrichment(territory.total) for margin in margins]),
+        emissions=emissions,
+        weights=weights,
+    )
+    scores = table_scores(evidence.overlap_bp, namesakes, options.log_base)
+    rule = _rule(options.one_to_one, emissions=emissions is not None)
+    matches = match_states(evidence, rule)
     changes = None
     if options.changes:
-        changes = changed_regions(runs_a, runs_b, labels, _links(shape, same, partners), max(margins), scope.chroms)
-    scores = table_scores(evidence.overlap_bp, same, options.log_base)
+        linked = _linked(evidence, namesakes, matches)
+        changes = changed_regions(placed_a, placed_b, linked=linked, longest_shift=max(margins), chroms=scope.chroms)
 
-    origins = (a.origin, b.origin, *(table.origin for table in emissions or ()), *selection.origins.values())
+    resolved = {
+        "margins": list(margins),
+        "weights": weights.as_list(),
+        "bin_size": bin_size,
+        "matching": rule,
+        "same_model": shared is not None,
+        "marks": emissions.record() if emissions else None,
+    }
+    name_a, name_b = a.segments.name, b.segments.name
     return StateComparison(
-        origins=origins,
-        inputs=_inputs((a, b), (side_a, side_b), emissions, scope, territory.total, options.gap_label),
-        parameters={
-            "margins": list(margins),
-            "weights": weights.as_list(),
-            "bin_size": step,
-            "matching": rule,
-            "same_model": same is not None,
-            "marks": profiles.record() if profiles else None,
-            "gap_label": options.gap_label,
-            "log_base": options.log_base,
-            "build_check": options.build_check,
-            **selection.parameters(),
-        },
-        notes=reading_notes(origins),
-        warnings=[
-            *reading_warnings(origins),
-            *assumed_bin_warnings(a, b),
-            *scope.warnings,
-            *scope.left_out_warnings(a, b),
-            *(profiles.warnings((a.name, b.name)) if profiles else []),
-            *doubts.about_territory(territory.total, scope.kept.total),
-            *doubts.about_matches(matches, (a.name, b.name), emissions=bool(emissions)),
-            *doubts.about_scores(scores, same_labels=same is not None),
-        ],
+        inputs=(
+            _facts(a, placed_a, scope, territory.total, options),
+            _facts(b, placed_b, scope, territory.total, options),
+        ),
+        side_files=(*(one.emissions.origin for one in (a, b) if one.emissions), *scope.genome.files.values()),
+        parameters=options.parameters() | scope.genome.parameters() | resolved,
+        own_warnings=(
+            *scope_warnings(scope, (a.segments.extent, b.segments.extent)),
+            *(emissions.warnings(name_a, name_b) if emissions else ()),
+            *_territory_warnings(territory.total, scope.kept.total),
+            *_match_warnings(name_a, matches.a, emissions=emissions is not None),
+            *_match_warnings(name_b, matches.b, emissions=emissions is not None),
+            *_score_warnings(scores, same_labels=shared is not None),
+        ),
+        options=options,
+        a=a,
+        b=b,
         compared_bp=territory.total,
         scores=scores,
-        pairs=pair_table(evidence),
+        evidence=evidence,
+        rule=rule,
         matches=matches,
         changes=changes,
-        evidence=evidence,
-        partners=partners,
-        segmentations=(a, b),
-        emissions=emissions,
     )
+
+
+def _placed(one: StateInput, scope: Scope, options: StateOptions) -> tuple[PlacedStates, Emissions | None]:
+    """The states on the scope's axis, and their emissions in the same order. A state that no segment has is kept."""
+    if one.emissions is None:
+        return place_states(one.segments, scope, options.gap_label), None
+    model = under_labels(one.emissions, one.segments)
+    placed = place_states(one.segments, scope, options.gap_label, unused_labels=model.states)
+    return placed, in_order(model, placed.labels)
 
 
 def _rule(one_to_one: bool | None, *, emissions: bool) -> Rule:
@@ -134,37 +158,58 @@ def _rule(one_to_one: bool | None, *, emissions: bool) -> Rule:
     return "one-to-one" if one_to_one else "best"
 
 
-def _same_states(
-    sides: tuple[Side, Side], emissions: tuple[Emissions, Emissions] | None, options: StateOptions
-) -> dict[int, int] | None:
-    """B's index for each of A's labels, where the labels mean the same."""
-    same_model = options.same_model or (emissions is not None and emissions[0].equals(emissions[1]))
-    same = same_labels(sides[0].labels, sides[1].labels, same_model=same_model, gap_label=options.gap_label)
-    if same_model and not same:
-        raise doubts.no_label_in_common(sides[0].labels, sides[1].labels)
-    return same
-
-
-def _links(shape: tuple[int, int], same: dict[int, int] | None, partners: tuple[Partners, Partners]) -> Mask:
-    linked = np.zeros(shape, dtype=bool)
-    if same is not None:
-        linked[list(same), list(same.values())] = True
+def _linked(evidence: Evidence, namesakes: dict[int, int] | None, matches: Matches) -> Mask:
+    """The pairs of states that are no change."""
+    linked = np.zeros(evidence.overlap_bp.shape, dtype=bool)
+    if namesakes is not None:
+        linked[list(namesakes), list(namesakes.values())] = True
         return linked
-    for view, side in zip((linked, linked.T), partners, strict=True):
-        view[side.linked >= 0, side.linked[side.linked >= 0]] = True
+    for state_a, state_b in matches.links():
+        linked[evidence.labels_a.index(state_a), evidence.labels_b.index(state_b)] = True
     return linked
 
 
-def _inputs(
-    segments: Sequence[Segmentation],
-    sides: Sequence[Side],
-    emissions: Sequence[Emissions] | None,
-    scope: Scope,
-    compared_bp: int,
-    gap_label: str | None,
-) -> list[dict[str, Any]]:
+def _facts(one: StateInput, placed: PlacedStates, scope: Scope, territory_bp: int, options: StateOptions) -> StateFacts:
+    compared_bp = placed.selected_bp if options.gap_label else territory_bp
+    return StateFacts(
+        origin=one.segments.origin,
+        bases=scope.account(one.segments.extent, selected_bp=placed.selected_bp, compared_bp=compared_bp),
+        states=len(placed.labels),
+        emissions=one.emissions.origin if one.emissions else None,
+    )
+
+
+def _territory_warnings(compared_bp: int, spanned_bp: int) -> list[str]:
+    if 2 * compared_bp >= spanned_bp:
+        return []
     return [
-        scope.account(one, side.selected_bp, side.selected_bp if gap_label else compared_bp)
-        | {"states": len(side.labels), "emissions": table.origin.record() if table else None}
-        for one, side, table in zip(segments, sides, emissions or (None, None), strict=True)
+        f"only {format_bp(compared_bp)} of the {format_bp(spanned_bp)} spanned carry a label in both inputs, and all "
+        "scores are of that part; if the gaps are a state (ModHMM's no signal, say), name it with --gap-label"
     ]
+
+
+def _match_warnings(name: str, matches: list[Match], *, emissions: bool) -> list[str]:
+    warnings = []
+    if absent := [match.state for match in matches if not match.state_bp]:
+        warnings.append(f"{name}: no compared base is in {first_few(absent)}, whose enrichment is undefined")
+    folds = [match.fold_enrichment for match in matches if match.fold_enrichment is not None]
+    unenriched = sum(fold <= 1 for fold in folds)
+    if emissions and unenriched and 4 * unenriched >= len(folds):
+        warnings.append(
+            f"{name}: {unenriched} of {len(folds)} states match a state that they overlap no more than by chance, so "
+            "the emissions may not belong to these segments; check that each pair of files is of one run"
+        )
+    return warnings
+
+
+def _score_warnings(scores: Scores, *, same_labels: bool) -> list[str]:
+    warnings = [] if same_labels else [NO_AGREEMENT]
+    expected = (NMI, ARI, KAPPA) if same_labels else (NMI, ARI)
+    if undefined := [score.name for score in expected if scores[score] is None]:
+        warnings.append(f"undefined, as each input has a single state here: {', '.join(undefined)}")
+    nmi, kappa = scores[NMI], scores[KAPPA]
+    if nmi is not None and nmi < UNRELATED_NMI:
+        warnings.append(f"nmi is {nmi:.3f}, as between unrelated annotations; check that both are of one genome build")
+    if nmi is not None and kappa is not None and kappa < 0.1 <= nmi:
+        warnings.append("kappa is near chance although nmi is not: equal labels may not mean the same state")
+    return warnings

@@ -7,15 +7,14 @@ from threading import Lock
 import numpy as np
 
 from segcompare.core.arrays import Floats, Ints, distinct, ratio
-from segcompare.core.intervals import Intervals, Ruler, between
-from segcompare.core.overlap import Overlaps, intersect, overlap_batches, refine
+from segcompare.core.intervals import Intervals, Overlaps, Ruler, between, intersect, overlap_batches, refine
 from segcompare.core.runs import Runs, Widening
 from segcompare.core.threads import map_threads
 
 _WINDOW_RUNS = 1 << 16
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Counts:
     """Bases per pair of states, and per state of each side."""
 
@@ -23,33 +22,43 @@ class Counts:
     size_a: Ints
     size_b: Ints
 
+    @classmethod
+    def zero(cls, shape: tuple[int, int]) -> "Counts":
+        return cls(np.zeros(shape, np.int64), np.zeros(shape[0], np.int64), np.zeros(shape[1], np.int64))
+
+    def add(self, more: "Counts") -> None:
+        self.shared += more.shared
+        self.size_a += more.size_a
+        self.size_b += more.size_b
+
     def fold_enrichment(self, compared_bp: int) -> Floats:
         """(shared / size_a) / (size_b / compared); NaN for a state with no base."""
         return ratio(ratio(self.shared, self.size_a[:, None]) * compared_bp, self.size_b[None, :])
 
 
 def count_overlaps(
-    a: Runs, b: Runs, shape: tuple[int, int], territory: Intervals, margins: Sequence[int], threads: int
+    a: Runs, b: Runs, *, shape: tuple[int, int], territory: Intervals, margins: Sequence[int], threads: int
 ) -> dict[int, Counts]:
-    """The counts at each margin, for runs that both cover exactly the territory."""
+    """The counts at each margin, for runs that both cover exactly the territory.
+
+    The genome is counted window by window, so that the arrays stay small and the threads have work.
+    """
     reach = max(margins)
     windows = _windows(a, b, territory, reach)
-    totals = [Counts(np.zeros(shape, np.int64), *(np.zeros(size, np.int64) for size in shape)) for _ in margins]
+    totals = {margin: Counts.zero(shape) for margin in margins}
     adding = Lock()
 
-    def count_window(at: int) -> None:
-        window = windows[at : at + 1]
+    def count_window(index: int) -> None:
+        window = windows[index : index + 1]
         ruler = Ruler(intersect(window, territory))
-        sides = [Widening(runs[slice(*np.concatenate(_within_reach(runs, window, reach)))]) for runs in (a, b)]
-        for margin, total in zip(margins, totals, strict=True):
-            left, right = (Runs(ruler.compress(wide.spans), wide.state) for wide in (side.by(margin) for side in sides))
-            counts = _shared(left, right, shape), left.bases_per_state(shape[0]), right.bases_per_state(shape[1])
+        near_a, near_b = _widening(a, window, reach), _widening(b, window, reach)
+        for margin in margins:
+            counts = _count(_clipped(near_a.by(margin), ruler), _clipped(near_b.by(margin), ruler), shape)
             with adding:
-                for so_far, more in zip((total.shared, total.size_a, total.size_b), counts, strict=True):
-                    so_far += more
+                totals[margin].add(counts)
 
     map_threads(count_window, range(len(windows)), threads)
-    return dict(zip(margins, totals, strict=True))
+    return totals
 
 
 def _windows(a: Runs, b: Runs, territory: Intervals, reach: int) -> Intervals:
@@ -57,29 +66,49 @@ def _windows(a: Runs, b: Runs, territory: Intervals, reach: int) -> Intervals:
     step = _WINDOW_RUNS
     while True:
         windows = between(distinct(a.spans.start[::step], b.spans.start[::step], territory.end[-1:]))
-        taken = sum(int(np.subtract(*_within_reach(runs, windows, reach)[::-1]).sum()) for runs in (a, b))
-        if taken <= 2 * (len(a) + len(b)):
+        runs_taken = _within_reach(a, windows, reach).total + _within_reach(b, windows, reach).total
+        if runs_taken <= 2 * (len(a) + len(b)):
             return windows
         step *= 4
 
 
-def _within_reach(runs: Runs, windows: Intervals, reach: int) -> tuple[Ints, Ints]:
-    """For each window, the first run that a margin can bring into it, and the run after the last."""
-    return runs.spans.end.searchsorted(windows.start - reach, "right"), runs.spans.start.searchsorted(
-        windows.end + reach
-    )
+def _within_reach(runs: Runs, windows: Intervals, reach: int) -> Intervals:
+    """For each window, the range of rows that a margin can bring into it."""
+    first = runs.spans.end.searchsorted(windows.start - reach, "right")
+    stop = runs.spans.start.searchsorted(windows.end + reach)
+    return Intervals(first, stop)
 
 
-def _shared(a: Runs, b: Runs, shape: tuple[int, int]) -> Ints:
+def _widening(runs: Runs, window: Intervals, reach: int) -> Widening:
+    rows = _within_reach(runs, window, reach)
+    return Widening(runs[rows.start[0] : rows.end[0]])
+
+
+def _clipped(runs: Runs, ruler: Ruler) -> Runs:
+    return Runs(ruler.compress(runs.spans), runs.state)
+
+
+def _count(a: Runs, b: Runs, shape: tuple[int, int]) -> Counts:
     """For runs that both cover one unbroken range. Unless a margin makes them overlap, they partition it."""
     batches: Iterable[Overlaps]
     if a.spans.disjoint and b.spans.disjoint:
-        batches = [refine(*(np.append(runs.spans.start, runs.spans.end[-1:]) for runs in (a, b)))[1]]
+        _, pairs = refine(_edges(a), _edges(b))
+        batches = [pairs]
     else:
-        a, b = (runs if runs.spans.size.all() else runs[runs.spans.size > 0] for runs in (a, b))
+        a, b = _without_empty(a), _without_empty(b)
         batches = overlap_batches(a.spans, b.spans)
     table = np.zeros(shape[0] * shape[1], dtype=np.int64)
-    row_start, column = a.state.astype(np.int64) * shape[1], b.state.astype(np.int64)
+    row_start = a.state.astype(np.int64) * shape[1]
+    column = b.state.astype(np.int64)
     for row_a, row_b, size in batches:
         np.add.at(table, row_start[row_a] + column[row_b], size)
-    return table.reshape(shape)
+    return Counts(table.reshape(shape), a.bases_per_state(shape[0]), b.bases_per_state(shape[1]))
+
+
+def _edges(partition: Runs) -> Ints:
+    return np.append(partition.spans.start, partition.spans.end[-1:])
+
+
+def _without_empty(runs: Runs) -> Runs:
+    size = runs.spans.size
+    return runs if size.all() else runs[size > 0]

@@ -1,27 +1,76 @@
-"""The matrices of a state comparison, and the tables made of them."""
+"""The matrices of a state comparison, and the combined score that weighs them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Floats, Ints, Mask, ratio
+from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
-from segcompare.core.table_scores import jaccard
-from segcompare.states.matches import (
-    Partners,
-    best_of,
-    emission_evidence,
-    match_rows,
-    similar_marks,
-    weight_range,
-)
-from segcompare.states.profiles import Profiles
-from segcompare.states.weights import Weights, emission_term, weighted_sum
+from segcompare.core.scores import jaccard
+from segcompare.errors import UsageError
+from segcompare.states.emissions import SharedMarks
+
+_EMISSION_WEIGHT = 0.65
+_POSITION_WEIGHT = 0.35
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Weights:
+    emission: float | None
+    margins: tuple[float, ...]
+
+    @classmethod
+    def resolve(cls, given: Sequence[float] | None, margins: int, *, emissions: bool) -> "Weights":
+        """The user's weights, or the defaults.
+
+        >>> Weights.resolve(None, 3, emissions=True).as_list()
+        [0.65, 0.2, 0.1, 0.05]
+        """
+        if given is None:
+            return cls(_EMISSION_WEIGHT if emissions else None, _halving(margins))
+        if emissions and len(given) == margins + 1:
+            return cls(given[0], tuple(given[1:]))
+        if not emissions and len(given) == margins:
+            return cls(None, tuple(given))
+        which = "one for emissions and one per margin" if emissions else "without emissions, one per margin"
+        raise UsageError(f"--weights takes {margins + emissions} values here ({which}), not {len(given)}")
+
+    def as_list(self) -> list[float]:
+        return list(self.margins) if self.emission is None else [self.emission, *self.margins]
+
+    def factors(self) -> tuple[float, float]:
+        """The weight on emissions, and that on position."""
+        return self.emission or 0.0, sum(self.margins)
+
+    @property
+    def emission_share(self) -> float:
+        return self.factors()[0] / sum(self.factors())
+
+    def with_emission_share(self, share: float) -> "Weights":
+        """The margins divide the rest in their own proportions."""
+        return Weights(share, tuple((1 - share) * float(part) for part in self.proportions()))
+
+    def proportions(self) -> list[float]:
+        """Each margin's share of the weight on position."""
+        shares = np.array(self.margins if any(self.margins) else _halving(len(self.margins)))
+        return list(shares / shares.sum())
+
+
+def _halving(margins: int) -> tuple[float, ...]:
+    """The weight on position, divided so that each margin gets half of what the one before it gets."""
+    parts = [2**step for step in reversed(range(margins))]
+    return tuple(float(f"{_POSITION_WEIGHT * part / sum(parts):.15g}") for part in parts)
+
+
+def _weighted_sum(weights: Sequence[float], terms: Sequence[Floats]) -> Floats:
+    """An undefined term adds 0."""
+    return np.asarray(sum(weight * np.nan_to_num(term) for weight, term in zip(weights, terms, strict=True)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Evidence:
     """The matrices behind the matches: A's states in rows, B's in columns, and one enrichment matrix per margin."""
 
@@ -30,82 +79,61 @@ class Evidence:
     overlap_bp: Ints
     margins: tuple[int, ...]
     enrichment: Floats
-    profiles: Profiles | None
+    emissions: SharedMarks | None
     weights: Weights
 
     @cached_property
+    def by_emissions(self) -> Floats | None:
+        """Emission similarity, on the scale of the largest enrichment at any margin."""
+        return np.nanmax(self.enrichment) * self.emissions.similarity if self.emissions else None
+
+    @cached_property
+    def by_position(self) -> Floats:
+        """The mean enrichment, with the margins weighted in their own proportions."""
+        return _weighted_sum(self.weights.proportions(), list(self.enrichment))
+
+    @property
     def terms(self) -> list[Floats]:
         """What the weights multiply."""
-        return [
-            *([emission_term(self.profiles.similarity, self.enrichment)] if self.profiles else []),
-            *self.enrichment,
-        ]
+        return list(self.enrichment) if self.by_emissions is None else [self.by_emissions, *self.enrichment]
 
     @cached_property
     def score(self) -> Floats:
-        return weighted_sum(self.weights.as_list(), self.terms)
+        return _weighted_sum(self.weights.as_list(), self.terms)
 
-    @property
+    @cached_property
     def highest_enrichment(self) -> Floats:
         return np.asarray(self.enrichment.max(axis=0))
 
-    @property
-    def plausible(self) -> Mask:
-        enriched = self.highest_enrichment > 1
-        return enriched & similar_marks(self.profiles) if self.profiles else enriched
+    @cached_property
+    def bases_a(self) -> Ints:
+        return np.asarray(self.overlap_bp.sum(axis=1))
 
-    @property
-    def eligible(self) -> tuple[Mask, Mask]:
-        """A state with neither bases nor emissions has no evidence to be matched on."""
-        a, b = self.overlap_bp.sum(axis=1) > 0, self.overlap_bp.sum(axis=0) > 0
-        return a | bool(self.profiles), b | bool(self.profiles)
+    @cached_property
+    def bases_b(self) -> Ints:
+        return np.asarray(self.overlap_bp.sum(axis=0))
 
     def swapped(self) -> "Evidence":
-        profiles, enrichment = self.profiles.swapped() if self.profiles else None, self.enrichment.swapaxes(1, 2)
-        return Evidence(
-            self.labels_b, self.labels_a, self.overlap_bp.T, self.margins, enrichment, profiles, self.weights
+        return replace(
+            self,
+            labels_a=self.labels_b,
+            labels_b=self.labels_a,
+            overlap_bp=self.overlap_bp.T,
+            enrichment=self.enrichment.swapaxes(1, 2),
+            emissions=self.emissions.swapped() if self.emissions else None,
         )
 
-
-def pair_table(evidence: Evidence) -> pl.DataFrame:
-    shared = evidence.overlap_bp
-    row, column = np.indices(shared.shape).reshape(2, -1)
-    columns = {
-        "state_a": label_column(evidence.labels_a, row),
-        "state_b": label_column(evidence.labels_b, column),
-        "overlap_bp": shared.ravel(),
-        "jaccard": jaccard(shared.ravel(), shared.sum(axis=1)[row], shared.sum(axis=0)[column]),
-        **{f"fold_enrichment_{m}": fold.ravel() for m, fold in zip(evidence.margins, evidence.enrichment, strict=True)},
-        "emission_distance": evidence.profiles.distance.ravel() if evidence.profiles else np.full(len(row), np.nan),
-        "score": evidence.score.ravel(),
-    }
-    return pl.DataFrame(columns, nan_to_null=True)
-
-
-def match_table(evidence: Evidence, partners: tuple[Partners, Partners]) -> pl.DataFrame:
-    return pl.concat([_matches("a", evidence, partners[0]), _matches("b", evidence.swapped(), partners[1])])
-
-
-def _matches(side: str, evidence: Evidence, partners: Partners) -> pl.DataFrame:
-    others, profiles, state_bp = evidence.labels_b, evidence.profiles, evidence.overlap_bp.sum(axis=1)
-    by_position = weighted_sum(evidence.weights.proportions().tolist(), list(evidence.enrichment))
-    low = high = np.full(len(state_bp), np.nan)
-    by_emissions = np.full(len(state_bp), -1)
-    if profiles:
-        low, high = weight_range(evidence.terms[0], by_position, partners)
-        by_emissions = best_of(np.nan_to_num(-profiles.distance, nan=-np.inf))
-    return match_rows(
-        side,
-        evidence.labels_a,
-        others,
-        partners,
-        np.where(np.outer(*evidence.eligible), evidence.score, -np.inf),
-        state_bp=state_bp,
-        share_in_match=ratio(partners.pick(evidence.overlap_bp), state_bp),
-        fold_enrichment=partners.pick(evidence.highest_enrichment),
-        **emission_evidence(profiles, partners),
-        best_by_emissions=label_column(others, by_emissions),
-        best_by_position=label_column(others, np.where(state_bp > 0, by_position.argmax(axis=1), -1)),
-        emission_weight_from=low,
-        emission_weight_to=high,
-    )
+    def pair_table(self) -> pl.DataFrame:
+        row, column = np.indices(self.overlap_bp.shape).reshape(2, -1)
+        shared = self.overlap_bp.ravel()
+        folds = zip(self.margins, self.enrichment, strict=True)
+        columns = {
+            "state_a": label_column(self.labels_a, row),
+            "state_b": label_column(self.labels_b, column),
+            "overlap_bp": shared,
+            "jaccard": jaccard(shared, self.bases_a[row], self.bases_b[column]),
+            **{f"fold_enrichment_{margin}": fold.ravel() for margin, fold in folds},
+            "emission_distance": self.emissions.distance.ravel() if self.emissions else np.full(len(row), np.nan),
+            "score": self.score.ravel(),
+        }
+        return pl.DataFrame(columns, nan_to_null=True)

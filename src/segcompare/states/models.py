@@ -1,101 +1,119 @@
 """Models compared by their emissions alone: one against another, or a series against a reference."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 import numpy as np
 import polars as pl
 
-from segcompare.core.comparison import Comparison, reading_notes, reading_warnings
+from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.inputs import Emissions, label_column
-from segcompare.states.matches import Partners, Rule, emission_evidence, find_partners, match_rows, similar_marks
-from segcompare.states.profiles import Profiles, share_marks
+from segcompare.core.options import ModelOptions
+from segcompare.states.emissions import SharedMarks, share_marks
+from segcompare.states.matches import Match, Matches, Rule, match_emissions
 
-FATES = ("persists", "splits", "merges", "vanishes")
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ModelComparison(Comparison):
-    """Side a is the reference, and side b the other model that the column `model` names."""
-
-    pairs: pl.DataFrame
-    matches: pl.DataFrame
-    fates: pl.DataFrame
+Outcome = Literal["persists", "splits", "merges", "vanishes"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 
-def compare_emissions(
-    reference: Emissions, others: Sequence[Emissions], marks: Mapping[str, str], *, one_to_one: bool
-) -> ModelComparison:
-    rule: Rule = "one-to-one" if one_to_one else "best"
-    origins = tuple(model.origin for model in (reference, *others))
-    warnings, used, tables = reading_warnings(origins), {}, []
+@dataclass(frozen=True)
+class Fate:
+    """What becomes of a state of the reference in another model, and in which of its states."""
+
+    match: Match
+    outcome: Outcome
+    partners: list[str]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ModelPair:
+    """The reference, as side a, against the model `name`."""
+
+    name: str
+    emissions: SharedMarks
+    matches: Matches
+    fates: list[Fate]
+
+    def count(self, outcome: Outcome) -> int:
+        return sum(fate.outcome == outcome for fate in self.fates)
+
+    def pair_table(self) -> pl.DataFrame:
+        row, column = np.indices(self.emissions.distance.shape).reshape(2, -1)
+        columns = {
+            "state_a": label_column(tuple(match.state for match in self.matches.a), row),
+            "state_b": label_column(tuple(match.state for match in self.matches.b), column),
+            "emission_distance": self.emissions.distance.ravel(),
+            "pearson": self.emissions.pearson.ravel(),
+            "score": self.emissions.similarity.ravel(),
+        }
+        return pl.DataFrame(columns, nan_to_null=True).with_columns(model=pl.lit(self.name))
+
+    def match_table(self) -> pl.DataFrame:
+        of_position = ("state_bp", "share_in_match", "fold_enrichment", "best_by_emissions", "best_by_position")
+        table = self.matches.table(without=(*of_position, "emission_weight_from", "emission_weight_to"))
+        return table.with_columns(model=pl.lit(self.name))
+
+    def fate_table(self) -> pl.DataFrame:
+        outcomes = pl.Series("fate", [fate.outcome for fate in self.fates])
+        partners = pl.Series("partners", [", ".join(fate.partners) or None for fate in self.fates], dtype=pl.String)
+        of_reference = self.match_table().filter(side="a")
+        return of_reference.select("state", outcomes, partners, "match", "emission_distance", "best_pearson", "model")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFacts(InputFacts):
+    states: int
+    marks: int
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ModelComparison(Comparison[ModelFacts]):
+    rule: Rule
+    pairs: list[ModelPair]
+
+
+def compare_emissions(reference: Emissions, others: Sequence[Emissions], options: ModelOptions) -> ModelComparison:
+    rule: Rule = "one-to-one" if options.one_to_one else "best"
+    pairs = []
     for other in others:
-        profiles = share_marks(reference, other, marks)
-        used[other.name] = profiles.record()
-        warnings += profiles.warnings((reference.name, other.name))
-        if np.isnan(profiles.pearson).any():
-            warnings.append(f"{other.name}: Pearson's r is undefined for states whose shared marks are all equal")
-        if not profiles.probabilities:
-            warnings.append(f"{other.name}: signal means have no fixed scale, so no state is called new or vanished")
-        tables.append(
-            [table.with_columns(model=pl.lit(other.name)) for table in _tables(reference, other, profiles, rule)]
-        )
-    pairs, matches, fates = (pl.concat(kind) for kind in zip(*tables, strict=True))
+        emissions = share_marks(reference, other, options.marks)
+        matches = match_emissions(emissions, reference.states, other.states, rule)
+        pairs.append(ModelPair(name=other.name, emissions=emissions, matches=matches, fates=_fates(matches)))
+    marks = {pair.name: pair.emissions.record() for pair in pairs}
     return ModelComparison(
-        origins=origins,
-        inputs=[
-            model.origin.record() | {"states": len(model.states), "marks": len(model.marks)}
+        inputs=tuple(
+            ModelFacts(origin=model.origin, states=len(model.states), marks=len(model.marks))
             for model in (reference, *others)
-        ],
-        parameters={"matching": rule, "marks": used},
-        notes=reading_notes(origins),
-        warnings=warnings,
+        ),
+        side_files=(),
+        parameters=options.parameters() | {"matching": rule, "marks": marks},
+        own_warnings=tuple(warning for pair in pairs for warning in _warnings(reference.name, pair)),
+        rule=rule,
         pairs=pairs,
-        matches=matches,
-        fates=fates,
     )
 
 
-def _tables(a: Emissions, b: Emissions, profiles: Profiles, rule: Rule) -> list[pl.DataFrame]:
-    ours, theirs = find_partners(profiles.similarity, similar_marks(profiles), rule)
-    row, column = np.indices(profiles.distance.shape).reshape(2, -1)
-    pairs = {
-        "state_a": label_column(a.states, row),
-        "state_b": label_column(b.states, column),
-        "emission_distance": profiles.distance.ravel(),
-        "pearson": profiles.pearson.ravel(),
-        "score": profiles.similarity.ravel(),
-    }
-    forward = _matches("a", a, b, profiles, ours)
-    matches = pl.concat([forward, _matches("b", b, a, profiles.swapped(), theirs)])
-    return [pl.DataFrame(pairs, nan_to_null=True), matches, _fates(forward, b.states, ours, theirs)]
-
-
-def _matches(side: str, a: Emissions, b: Emissions, profiles: Profiles, partners: Partners) -> pl.DataFrame:
-    evidence = emission_evidence(profiles, partners) | {
-        "pearson": partners.pick(profiles.pearson),
-        "best_pearson": np.fmax.reduce(profiles.pearson, axis=1),
-    }
-    return match_rows(side, a.states, b.states, partners, profiles.similarity, **evidence)
-
-
-def _fates(matches: pl.DataFrame, labels: Sequence[str], ours: Partners, theirs: Partners) -> pl.DataFrame:
-    """What becomes of each state of the reference in the other model."""
-    own, chosen_by = ours.linked, theirs.linked
-    fates, partners = [], []
-    for state, partner in enumerate(own.tolist()):
-        heirs = np.flatnonzero(chosen_by == state).tolist()
-        if len(heirs) > 1:
-            fate = "splits"
-        elif partner < 0:
-            fate, heirs = "vanishes", []
+def _fates(matches: Matches) -> list[Fate]:
+    chosen_by = defaultdict(list)
+    for match in matches.b:
+        chosen_by[match.counterpart].append(match.state)
+    fates = []
+    for match in matches.a:
+        if len(chosen_by[match.state]) > 1:
+            fates.append(Fate(match, "splits", chosen_by[match.state]))
+        elif match.counterpart is None:
+            fates.append(Fate(match, "vanishes", []))
         else:
-            fate, heirs = "persists" if heirs == [partner] else "merges", [partner]
-        fates.append(fate)
-        partners.append(", ".join(labels[at] for at in heirs) or None)
-    told = {"fate": fates, "partners": pl.Series(partners, dtype=pl.String)}
-    return (
-        matches.select("state")
-        .hstack(pl.DataFrame(told))
-        .hstack(matches.select("match", "emission_distance", "best_pearson"))
-    )
+            fates.append(Fate(match, "persists" if match.verdict == "mutual" else "merges", [match.counterpart]))
+    return fates
+
+
+def _warnings(reference: str, pair: ModelPair) -> list[str]:
+    warnings = pair.emissions.warnings(reference, pair.name)
+    if np.isnan(pair.emissions.pearson).any():
+        warnings.append(f"{pair.name}: Pearson's r is undefined for states whose shared marks are all equal")
+    if not pair.emissions.probabilities:
+        warnings.append(f"{pair.name}: signal means have no fixed scale, so no state is called new or vanished")
+    return warnings

@@ -1,51 +1,67 @@
 """What two sets would score if their domains lay in random order."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from segcompare.core.arrays import Floats, Ints, defined, differs_from_previous, distinct
-from segcompare.core.comparison import DISTANCES, TIE
-from segcompare.core.intervals import Intervals
-from segcompare.core.overlap import intersect
+from segcompare.core.intervals import Intervals, intersect
+from segcompare.core.options import TadOptions
+from segcompare.core.scores import TIE, Score, Scores
 from segcompare.core.threads import map_threads
 from segcompare.tads.scores import useful_threads
 
 _HOLE_BP = 1_000_000
 
-Baseline = dict[str, float | None]
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """A score's mean over the permutations, and the observed one `adjusted` so that chance is 0 and identical 1."""
+
+    expected: float | None
+    adjusted: float | None
+    p: float
 
 
-def walls(a: Intervals, b: Intervals, seams: Ints) -> Ints:
-    """Positions that no domain may be moved across: large shared holes, and those seams that no domain spans."""
+def fixed_points(a: Intervals, b: Intervals, cuts: Ints) -> Ints:
+    """Positions that no domain may be moved across: large shared holes, and those cuts that no domain spans."""
     holes = intersect(a.complement(), b.complement())
     for spans in (a, b):
         blocks = spans.merged(touching=False)
-        seams = seams[blocks.start.searchsorted(seams) == blocks.end.searchsorted(seams, side="right")]
-    return distinct(holes.start[holes.size >= _HOLE_BP], seams)
+        started = blocks.start.searchsorted(cuts)
+        ended = blocks.end.searchsorted(cuts, side="right")
+        cuts = cuts[started == ended]
+    return distinct(holes.start[holes.size >= _HOLE_BP], cuts)
 
 
 class Shuffler:
-    """Permutes a set's domains, and the gaps between them, within each stretch between walls.
+    """Permutes a set's domains, and the gaps between them, within each stretch between fixed points.
 
     Overlapping domains move as one block. Blocks and gaps keep alternating, a gap of no length counting as one, so
     every permutation has as many boundaries and pieces as the set itself.
     """
 
-    def __init__(self, spans: Intervals, walls: Ints) -> None:
+    def __init__(self, spans: Intervals, fixed: Ints) -> None:
+        blocks = spans.merged(touching=False)
         self._spans = spans
-        self._blocks = blocks = spans.merged(touching=False)
-        self._block_of = blocks.start.searchsorted(spans.start, side="right") - 1
-        self._stretch = walls.searchsorted(blocks.start, side="right")
+        self._blocks = blocks
+        self._block_of_domain = blocks.start.searchsorted(spans.start, side="right") - 1
+        self._stretch = fixed.searchsorted(blocks.start, side="right")
         self._gap_before = blocks.start - np.append(0, blocks.end[:-1])
-        self._inner = np.flatnonzero(~differs_from_previous(self._stretch))
+        self._inner_gaps = np.flatnonzero(~differs_from_previous(self._stretch))  # A stretch's first gap stays.
 
     def shuffled(self, random: np.random.Generator) -> Intervals:
-        order, gaps = _order_within(self._stretch, random), self._gap_before.copy()
-        gaps[self._inner] = gaps[self._inner[_order_within(self._stretch[self._inner], random)]]
-        move = np.empty_like(order)
-        move[order] = np.cumsum(gaps + self._blocks.size[order]) - self._blocks.end[order]
-        moved = Intervals(self._spans.start + move[self._block_of], self._spans.end + move[self._block_of])
+        block_order = _order_within(self._stretch, random)
+        gap_order = _order_within(self._stretch[self._inner_gaps], random)
+        gaps = self._gap_before.copy()
+        gaps[self._inner_gaps] = gaps[self._inner_gaps[gap_order]]
+
+        new_ends = np.cumsum(gaps + self._blocks.size[block_order])
+        block_shift = np.empty_like(block_order)
+        block_shift[block_order] = new_ends - self._blocks.end[block_order]
+        shift = block_shift[self._block_of_domain]
+        moved = Intervals(self._spans.start + shift, self._spans.end + shift)
         return moved[np.argsort(moved.start)]
 
 
@@ -55,35 +71,29 @@ def _order_within(stretch: Ints, random: np.random.Generator) -> Ints:
 
 
 def chance_baseline(
-    a: Intervals,
-    b: Intervals,
-    seams: Ints,
-    score: Callable[[Intervals, Intervals], Mapping[str, float]],
-    permutations: int,
-    seed: int,
-    threads: int,
-) -> dict[str, Baseline]:
-    """For each defined score: its `expected` value, the `adjusted` one (0 is chance, 1 identical), and `p`."""
-    fixed = walls(a, b, seams)
-    a, b = sorted((a, b), key=lambda spans: (spans.start.tobytes(), spans.end.tobytes()))  # either order draws alike
+    a: Intervals, b: Intervals, cuts: Ints, score: Callable[[Intervals, Intervals], Scores], options: TadOptions
+) -> dict[Score, Baseline]:
+    """The baseline of each score that is defined."""
+    fixed = fixed_points(a, b, cuts)
+    # The sets are put in an order of their own, so that swapping the inputs draws the same permutations.
+    a, b = sorted((a, b), key=lambda spans: (spans.start.tobytes(), spans.end.tobytes()))
     first, second = Shuffler(a, fixed), Shuffler(b, fixed)
 
-    def draw(number: int) -> Mapping[str, float]:
-        random = np.random.default_rng([seed, number])
+    def draw(number: int) -> Scores:
+        random = np.random.default_rng([options.seed, number])
         return score(first.shuffled(random), second.shuffled(random))
 
-    draws = map_threads(draw, range(permutations), useful_threads(len(a) + len(b), threads))
+    draws = map_threads(draw, range(options.permutations), useful_threads(len(a) + len(b), options.thread_count))
     return {
-        name: _baseline(name, observed, np.array([draw[name] for draw in draws]))
-        for name, observed in score(a, b).items()
-        if not np.isnan(observed)
+        kind: _baseline(kind, observed, np.array([draw[kind] for draw in draws if draw[kind] is not None]))
+        for kind, observed in score(a, b).items()
+        if observed is not None
     }
 
 
-def _baseline(name: str, observed: float, draws: Floats) -> Baseline:
-    perfect, sign = (0, -1) if name in DISTANCES else (1, 1)
-    scored = draws[~np.isnan(draws)]
-    expected = float(scored.mean()) if len(scored) else np.nan
-    adjusted = (observed - expected) / (perfect - expected) if abs(perfect - expected) > TIE else np.nan
-    as_alike = int(np.count_nonzero(sign * (scored - observed) >= -TIE))
-    return {"expected": defined(expected), "adjusted": defined(adjusted + 0.0), "p": (as_alike + 1) / (len(scored) + 1)}
+def _baseline(score: Score, observed: float, draws: Floats) -> Baseline:
+    expected = float(draws.mean()) if len(draws) else np.nan
+    room = score.perfect - expected
+    adjusted = (observed - expected) / room + 0.0 if abs(room) > TIE else None  # Adding 0.0 turns -0.0 into 0.0.
+    as_alike = int(np.count_nonzero(score.sign * (draws - observed) >= -TIE))
+    return Baseline(expected=defined(expected), adjusted=adjusted, p=(as_alike + 1) / (len(draws) + 1))

@@ -1,56 +1,69 @@
-"""What became of each domain: conserved, shifted, split, merged, complex, lost or gained."""
+"""What became of each domain: conserved, shifted, split, merged, complex, lost or gained.
+
+The domains of both sets are numbered through, A's first. A link is a column of two such numbers.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from segcompare.core.arrays import Floats, Ints, Mask, differs_from_previous
-from segcompare.core.intervals import Intervals
-from segcompare.core.overlap import overlaps
-from segcompare.tads.scores import Pairing
+from segcompare.core.arrays import Array, Ints, Mask, differs_from_previous
+from segcompare.core.intervals import Intervals, concatenated, overlaps
+from segcompare.tads.scores import DomainOverlaps
 
 CHANGES = ("conserved", "shifted", "split", "merged", "complex", "lost", "gained")
 _SHIFTED_JACCARD = 0.75
 
 
-@dataclass(frozen=True, eq=False)
-class Groups:
-    """Linked domains, in genome order. `member` gives the group of each domain of A, then of each of B."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DomainGroups:
+    """Linked domains, in genome order: each group's extent and its index in CHANGES, and each domain's group."""
 
-    member: Ints
     spans: Intervals
     change: Ints
+    of_a: Ints
+    of_b: Ints
 
 
-def classify(pairing: Pairing, real: tuple[Intervals, Intervals], tolerance: int) -> Groups:
-    """`real` holds the same domains on the genome's own axis, where the tolerance is measured."""
-    a, b = real
-    both = Intervals(np.concatenate([a.start, b.start]), np.concatenate([a.end, b.end]))
+def classify(sets: DomainOverlaps, a: Intervals, b: Intervals, tolerance: int) -> DomainGroups:
+    """`a` and `b` are the same domains on the genome's own axis, where the tolerance is measured."""
+    both = concatenated(a, b)
     free = np.ones(len(both), dtype=bool)
+    near, offsets = _with_both_ends_near(a, b, tolerance)
+    conserved = _pair_off(near, offsets, both, free)
 
-    near_a, near_b, _ = overlaps(*(Intervals(spans.start, spans.start + tolerance + 1) for spans in real))
-    near = np.stack([near_a, near_b + len(a)])[:, np.abs(a.end[near_a] - b.end[near_b]) <= tolerance]
-    offsets = np.abs(np.diff(both.start[near], axis=0)) + np.abs(np.diff(both.end[near], axis=0))
-    conserved = _pair_off(near, offsets[0], both, free)
+    overlapping = np.stack([sets.pairs.a, sets.pairs.b + len(a)])
+    jaccard = sets.whole.jaccard(sets.pairs)
+    similar = (jaccard >= _SHIFTED_JACCARD) & free[overlapping].all(axis=0)
+    shifted = _pair_off(overlapping[:, similar], -jaccard[similar], both, free)
 
-    pairs, jaccard = np.stack([pairing.pairs.a, pairing.pairs.b + len(a)]), pairing.jaccard(pairing.whole)
-    similar = (jaccard >= _SHIFTED_JACCARD) & free[pairs].all(axis=0)
-    shifted = _pair_off(pairs[:, similar], -jaccard[similar], both, free)
+    shorter = np.minimum(sets.a.size[sets.pairs.a], sets.b.size[sets.pairs.b])
+    share_half = (2 * sets.pairs.size >= shorter) & free[overlapping].all(axis=0)
+    group, spans = _connected(np.hstack([conserved, shifted, overlapping[:, share_half]]), both)
 
-    shorter = np.minimum(pairing.a.size[pairing.pairs.a], pairing.b.size[pairing.pairs.b])
-    links = pairs[:, free[pairs].all(axis=0) & (2 * pairing.pairs.size >= shorter)]
-    member, spans = _components(np.hstack([conserved, shifted, links]), both)
-    change = _shapes(member[: len(a)], member[len(a) :], a, b, len(spans))
-    change[member[conserved[0]]] = CHANGES.index("conserved")
+    change = _shapes(group[: len(a)], group[len(a) :], a, b, len(spans))
+    change[group[conserved[0]]] = CHANGES.index("conserved")
     order = np.lexsort((change, spans.end, spans.start))
-    return Groups(np.argsort(order)[member], spans[order], change[order])
+    group = np.argsort(order)[group]
+    return DomainGroups(spans=spans[order], change=change[order], of_a=group[: len(a)], of_b=group[len(a) :])
 
 
-def _pair_off(pairs: Ints, cost: Floats | Ints, both: Intervals, free: Mask) -> Ints:
-    """Take pairs of free domains, cheapest first. Ties go by position, whichever side is A."""
-    order = np.lexsort((*np.sort(both.end[pairs], axis=0), *np.sort(both.start[pairs], axis=0), cost))
-    is_free, taken = free.tolist(), []
-    for one, other in pairs[:, order].T.tolist():
+def _with_both_ends_near(a: Intervals, b: Intervals, tolerance: int) -> tuple[Ints, Ints]:
+    """The links whose starts and whose ends agree within the tolerance, and by how much they are off in all."""
+    row_a, row_b, _ = overlaps(Intervals(a.start, a.start + tolerance + 1), Intervals(b.start, b.start + tolerance + 1))
+    start_offset = np.abs(a.start[row_a] - b.start[row_b])
+    end_offset = np.abs(a.end[row_a] - b.end[row_b])
+    near = end_offset <= tolerance
+    return np.stack([row_a[near], row_b[near] + len(a)]), (start_offset + end_offset)[near]
+
+
+def _pair_off(links: Ints, cost: Array, both: Intervals, free: Mask) -> Ints:
+    """Take links of two free domains, cheapest first, and mark those as taken. Ties go by position, not by side."""
+    starts = np.sort(both.start[links], axis=0)
+    ends = np.sort(both.end[links], axis=0)
+    is_free = free.tolist()
+    taken = []
+    for one, other in links[:, np.lexsort((*ends, *starts, cost))].T.tolist():
         if is_free[one] and is_free[other]:
             is_free[one] = is_free[other] = False
             taken.append((one, other))
@@ -58,36 +71,41 @@ def _pair_off(pairs: Ints, cost: Floats | Ints, both: Intervals, free: Mask) -> 
     return np.array(taken, dtype=np.int64).reshape(-1, 2).T
 
 
-def _components(links: Ints, both: Intervals) -> tuple[Ints, Intervals]:
-    """Each domain's connected group, and each group's extent."""
-    root = np.arange(len(both))
-    while (root[links[0]] != root[links[1]]).any():
-        ends = root[links]
-        np.minimum.at(root, ends.max(axis=0), ends.min(axis=0))
-        while (root[root] != root).any():
-            root = root[root]
-    roots, member = np.unique(root, return_inverse=True)
-    start, end = both.start[roots], both.end[roots]
-    np.minimum.at(start, member, both.start)
-    np.maximum.at(end, member, both.end)
-    return member, Intervals(start, end)
+def _connected(links: Ints, both: Intervals) -> tuple[Ints, Intervals]:
+    """Each domain's connected group, and each group's extent.
+
+    Every domain points to the lowest domain known to be in its group. Each round lowers that across the links.
+    """
+    lowest = np.arange(len(both))
+    while (lowest[links[0]] != lowest[links[1]]).any():
+        ends = lowest[links]
+        np.minimum.at(lowest, ends.max(axis=0), ends.min(axis=0))
+        while (lowest[lowest] != lowest).any():
+            lowest = lowest[lowest]
+    firsts, group = np.unique(lowest, return_inverse=True)
+    extent = both[firsts]
+    np.minimum.at(extent.start, group, both.start)
+    np.maximum.at(extent.end, group, both.end)
+    return group, extent
 
 
-def _shapes(member_a: Ints, member_b: Ints, a: Intervals, b: Intervals, groups: int) -> Ints:
-    in_a, in_b = np.bincount(member_a, minlength=groups), np.bincount(member_b, minlength=groups)
+def _shapes(group_a: Ints, group_b: Ints, a: Intervals, b: Intervals, groups: int) -> Ints:
+    """Each group's change, by how many domains of each set it holds."""
+    in_a = np.bincount(group_a, minlength=groups)
+    in_b = np.bincount(group_b, minlength=groups)
     shapes = {
         "lost": in_b == 0,
         "gained": in_a == 0,
         "shifted": (in_a == 1) & (in_b == 1),
-        "split": (in_a == 1) & ~_overlap_within(member_b, b, groups),
-        "merged": (in_b == 1) & ~_overlap_within(member_a, a, groups),
+        "split": (in_a == 1) & ~_overlap_within(group_b, b, groups),
+        "merged": (in_b == 1) & ~_overlap_within(group_a, a, groups),
     }
     return np.select(list(shapes.values()), [CHANGES.index(name) for name in shapes], CHANGES.index("complex"))
 
 
-def _overlap_within(member: Ints, spans: Intervals, groups: int) -> Mask:
+def _overlap_within(group: Ints, spans: Intervals, groups: int) -> Mask:
     """Whether a group's domains of one side overlap each other."""
-    order = np.argsort(member, kind="stable")
-    member, spans = member[order], spans[order]
-    clash = ~differs_from_previous(member)[1:] & (spans.start[1:] < spans.end[:-1])
-    return np.bincount(member[1:][clash], minlength=groups) > 0
+    order = np.argsort(group, kind="stable")
+    group, spans = group[order], spans[order]
+    overlaps_previous = ~differs_from_previous(group)[1:] & (spans.start[1:] < spans.end[:-1])
+    return np.bincount(group[1:][overlaps_previous], minlength=groups) > 0

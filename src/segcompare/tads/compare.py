@@ -1,53 +1,52 @@
 """Two TAD sets, compared."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import defined
-from segcompare.core.builds import check_builds
-from segcompare.core.comparison import Comparison, assumed_bin_warnings, reading_notes, reading_warnings
+from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import DomainSet
-from segcompare.core.intervals import Intervals, Ruler, between
-from segcompare.core.overlap import intersect
-from segcompare.core.scope import Selection, nothing_shared, pair_scope
+from segcompare.core.intervals import Intervals, between, covered_by, intersect
+from segcompare.core.options import DomainOptions, TadOptions
+from segcompare.core.prepare import Scope, nothing_shared, scope_warnings
+from segcompare.core.scores import BOUNDARY_F1, TAD_SCORES, Score, Scores
 from segcompare.tads import tables
-from segcompare.tads.arena import Arena, Flatten
+from segcompare.tads.axis import ComparedAxis
+from segcompare.tads.boundaries import BoundaryCounts
 from segcompare.tads.chance import Baseline, chance_baseline
 from segcompare.tads.changes import CHANGES, classify
-from segcompare.tads.scores import NEED_PARTITION, Pairing, tally
-from segcompare.units import count_of, first_few, nats_per_unit
+from segcompare.tads.scores import DomainOverlaps, score_domains
+from segcompare.units import NATS_PER_UNIT, count_of, first_few
 
-_LONE_STRETCH_BP = 5_000_000
-
-
-@dataclass(frozen=True)
-class TadOptions:
-    tolerance: int | None
-    flatten: Flatten | None
-    permutations: int
-    seed: int
-    log_base: str
-    build_check: bool
-    threads: int
-
-    def tolerance_for(self, *sets: DomainSet) -> int:
-        return max(one.bin_size for one in sets) if self.tolerance is None else self.tolerance
+_ONE_SIDED_BP = 5_000_000
+_CURVE_BINS = 5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class TadComparison(Comparison):
+@dataclass(frozen=True, kw_only=True)
+class DomainFacts(InputFacts):
+    bases: BaseAccount
+    domains: int
+    nested: bool
+    median_domain_bp: float
+    mean_domain_bp: float
+    share_of_genome: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TadComparison(Comparison[DomainFacts]):
     """`changes` counts the groups of each class, and `changed_regions` lists those that are not conserved."""
 
+    options: TadOptions
     compared_bp: int
-    scores: dict[str, float | None]
-    chance: dict[str, Baseline] | None
+    scores: Scores
+    vi_upper_bound: float
+    chance: dict[Score, Baseline] | None
     changes: dict[str, int]
-    boundary_matching: dict[str, Any]
+    boundary_counts: BoundaryCounts
+    boundary_curve: list[BoundaryCounts]
     domains: pl.DataFrame
     chromosomes: pl.DataFrame
     boundaries: pl.DataFrame
@@ -59,118 +58,106 @@ class TadComparison(Comparison):
         return self.changed_regions.sort("unmatched_bp", descending=True, maintain_order=True).head(5)
 
 
-def overlapping_pairing(arena: Arena, a: DomainSet, b: DomainSet, flatten: Flatten | None) -> Pairing:
-    spans_a, spans_b = arena.place(a, flatten), arena.place(b, flatten)
-    if len(spans_a) and len(spans_b) and (pairing := Pairing(spans_a, spans_b)).trimmed[0].any():
-        return pairing
-    raise nothing_shared(a, b)
+def tolerance_for(sets: Sequence[DomainSet], options: DomainOptions) -> int:
+    """As asked, or the largest bin size."""
+    return max(one.bin_size for one in sets) if options.tolerance is None else options.tolerance
 
 
-def compare_domain_sets(a: DomainSet, b: DomainSet, selection: Selection, options: TadOptions) -> TadComparison:
-    arena = Arena(pair_scope(a, b, selection))
-    if options.build_check:
-        check_builds(a, b, states=False)
-    tolerance, unit = options.tolerance_for(a, b), nats_per_unit(options.log_base)
-    pairing = overlapping_pairing(arena, a, b, options.flatten)
-    totals = tally(arena, pairing, tolerance, options.log_base)
-    compared_bp = int(totals.shared_bp.sum())
-    scores = {name: defined(value) for name, value in totals.genome().items()}
-    bins = max(1, compared_bp / min(a.bin_size, b.bin_size))
-    scores["vi_upper_bound"] = math.log(bins) / unit
+def overlap_sets(axis: ComparedAxis, a: DomainSet, b: DomainSet, flatten: str | None) -> DomainOverlaps:
+    spans_a, spans_b = axis.place(a, flatten), axis.place(b, flatten)
+    if len(spans_a) and len(spans_b):
+        sets = DomainOverlaps(spans_a, spans_b)
+        if sets.trimmed.size_a.any():
+            return sets
+    raise nothing_shared(a.extent, b.extent)
 
-    real = arena.ruler.expand(pairing.a), arena.ruler.expand(pairing.b)
-    groups = classify(pairing, real, tolerance)
-    edges = arena.boundaries(pairing.a), arena.boundaries(pairing.b)
-    boundaries = tables.boundary_table(arena, *edges, tolerance)
 
-    def rescore(one: Intervals, other: Intervals) -> dict[str, float]:
-        return tally(arena, Pairing(one, other), tolerance, options.log_base).genome()
+def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOptions) -> TadComparison:
+    axis = ComparedAxis(scope)
+    tolerance = tolerance_for((a, b), options)
+    sets = overlap_sets(axis, a, b, options.flatten)
+    by_chromosome = score_domains(axis, sets, tolerance, options.log_base)
+    scores = by_chromosome.genome()
+    compared_bp = int(by_chromosome.shared_bp.sum())
+    compared_bins = max(1, compared_bp / min(a.bin_size, b.bin_size))
 
-    chance = None
-    if options.permutations:
-        chance = chance_baseline(
-            pairing.a, pairing.b, arena.ruler.seams, rescore, options.permutations, options.seed, options.threads
-        )
-    sides = (a, pairing.a), (b, pairing.b)
-    origins = (a.origin, b.origin, *selection.origins.values())
+    groups = classify(sets, axis.ruler.expand(sets.a), axis.ruler.expand(sets.b), tolerance)
+    boundaries_a, boundaries_b = axis.boundaries(sets.a), axis.boundaries(sets.b)
+    boundaries = tables.boundary_table(axis, boundaries_a, boundaries_b, tolerance)
+    curve_tolerances = [bins * max(a.bin_size, b.bin_size) for bins in range(_CURVE_BINS + 1)]
+
+    def rescore(one: Intervals, other: Intervals) -> Scores:
+        return score_domains(axis, DomainOverlaps(one, other), tolerance, options.log_base).genome()
+
+    chance = chance_baseline(sets.a, sets.b, axis.ruler.cuts, rescore, options) if options.permutations else None
+    inputs = _facts(scope, a, sets.a, compared_bp), _facts(scope, b, sets.b, compared_bp)
     return TadComparison(
-        origins=origins,
-        inputs=[_input(arena, one, spans, compared_bp) for one, spans in sides],
-        parameters={
-            "tolerance": tolerance,
-            "flatten": options.flatten,
-            "permutations": options.permutations,
-            "seed": options.seed,
-            "log_base": options.log_base,
-            "build_check": options.build_check,
-            **selection.parameters(),
-        },
-        notes=reading_notes(origins),
-        warnings=[
-            *reading_warnings(origins),
-            *assumed_bin_warnings(a, b),
-            *arena.scope.warnings,
-            *arena.scope.left_out_warnings(a, b),
-            *_lone_stretches(arena, a.name, pairing.a, pairing.b),
-            *_lone_stretches(arena, b.name, pairing.b, pairing.a),
-            *nesting_warnings([one.name for one, spans in sides if not spans.disjoint]),
-            *_undefined(scores, chance),
-        ],
+        inputs=inputs,
+        side_files=tuple(scope.genome.files.values()),
+        parameters=options.parameters() | scope.genome.parameters() | {"tolerance": tolerance},
+        own_warnings=(
+            *scope_warnings(scope, (a.extent, b.extent)),
+            *_one_sided_warnings(axis, a.name, sets.a, sets.b),
+            *_one_sided_warnings(axis, b.name, sets.b, sets.a),
+            *nesting_warnings([facts.name for facts in inputs if facts.nested]),
+            *_undefined_warnings(scores, chance or {}),
+        ),
+        options=options,
         compared_bp=compared_bp,
         scores=scores,
+        vi_upper_bound=math.log(compared_bins) / NATS_PER_UNIT[options.log_base],
         chance=chance,
         changes=dict(zip(CHANGES, np.bincount(groups.change, minlength=len(CHANGES)).tolist(), strict=True)),
-        boundary_matching={
-            "a": len(edges[0]),
-            "b": len(edges[1]),
-            **tables.boundary_shares(*edges, tolerance),
-            "curve": tables.boundary_curve(*edges, max(a.bin_size, b.bin_size)),
-        },
-        domains=tables.domain_table(arena, pairing, real, groups),
-        chromosomes=tables.chromosome_table(arena, pairing, totals),
+        boundary_counts=BoundaryCounts.of(boundaries_a, boundaries_b, tolerance),
+        boundary_curve=[BoundaryCounts.of(boundaries_a, boundaries_b, within) for within in curve_tolerances],
+        domains=tables.domain_table(axis, sets, groups),
+        chromosomes=tables.chromosome_table(axis, sets, by_chromosome),
         boundaries=boundaries,
-        changed_regions=tables.change_table(arena, pairing, groups),
-        difference=tables.difference_table(arena, pairing, unit),
+        changed_regions=tables.change_table(axis, sets, groups),
+        difference=tables.difference_table(axis, sets, options.log_base),
+    )
+
+
+def _facts(scope: Scope, domains: DomainSet, spans: Intervals, compared_bp: int) -> DomainFacts:
+    selected_bp = spans.merged().total
+    return DomainFacts(
+        origin=domains.origin,
+        bases=scope.account(domains.extent, selected_bp=selected_bp, compared_bp=compared_bp),
+        domains=len(spans),
+        nested=not spans.disjoint,
+        median_domain_bp=float(np.median(spans.size)),
+        mean_domain_bp=float(spans.size.mean()),
+        share_of_genome=selected_bp / scope.kept.total,
     )
 
 
 def nesting_warnings(nested: list[str]) -> list[str]:
     if not nested:
         return []
+    undefined = ", ".join(score.name for score in TAD_SCORES if score.needs_partition)
     return [
-        f"{', '.join(NEED_PARTITION)} are undefined, as they need a partition and the domains of {first_few(nested)} "
+        f"{undefined} are undefined, as they need a partition and the domains of {first_few(nested)} "
         "nest or overlap; give --flatten outer (join what overlaps) or --flatten inner (cut at every edge)"
     ]
 
 
-def _input(arena: Arena, domains: DomainSet, spans: Intervals, compared_bp: int) -> dict[str, Any]:
-    selected_bp = spans.merged().total
-    return arena.scope.account(domains, selected_bp, compared_bp) | {
-        "domains": len(spans),
-        "nested": not spans.disjoint,
-        "median_domain_bp": float(np.median(spans.size)),
-        "mean_domain_bp": float(spans.size.mean()),
-        "share_of_genome": selected_bp / arena.scope.kept.total,
-    }
-
-
-def _lone_stretches(arena: Arena, name: str, ours: Intervals, theirs: Intervals) -> list[str]:
-    """Gaps of the other set in which this one covers much."""
-    gaps = intersect(theirs.complement(), between(arena.borders).without_empty())
-    lone = arena.ruler.expand(gaps[Ruler(ours.merged()).compress(gaps).size > _LONE_STRETCH_BP])
-    if not len(lone):
+def _one_sided_warnings(axis: ComparedAxis, name: str, ours: Intervals, theirs: Intervals) -> list[str]:
+    """About the gaps of the other set in which this one covers much."""
+    gaps = intersect(theirs.complement(), between(axis.borders).without_empty())
+    one_sided = axis.ruler.expand(gaps[covered_by(gaps, ours) > _ONE_SIDED_BP])
+    if not len(one_sided):
         return []
-    places = [arena.scope.chroms.describe(*span) for span in zip(lone.start.tolist(), lone.end.tolist(), strict=True)]
+    places = list(map(axis.scope.chroms.describe, one_sided.start.tolist(), one_sided.end.tolist()))
     return [
-        f"only {name} covers {count_of(len(lone), 'region')} of over 5 Mb ({first_few(places, 3)}); if the other file "
-        "is cut short or masked there, the domains read as lost or gained: leave them out with --exclude"
+        f"only {name} covers {count_of(len(places), 'region')} of over 5 Mb ({first_few(places, 3)}); if the other "
+        "file is cut short or masked there, the domains read as lost or gained: leave them out with --exclude"
     ]
 
 
-def _undefined(scores: Mapping[str, float | None], chance: Mapping[str, Baseline] | None) -> list[str]:
+def _undefined_warnings(scores: Scores, chance: Mapping[Score, Baseline]) -> list[str]:
     warnings = []
-    if scores["boundary_f1"] is None:
+    if scores[BOUNDARY_F1] is None:
         warnings.append("the boundary scores are undefined, as neither set has a boundary inside a chromosome")
-    if fixed := [name for name, baseline in (chance or {}).items() if baseline["adjusted"] is None]:
+    if fixed := [score.name for score, baseline in chance.items() if baseline.adjusted is None]:
         warnings.append(f"no adjusted value for {', '.join(fixed)}, as permuting these domains changes nothing")
     return warnings

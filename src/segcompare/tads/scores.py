@@ -2,30 +2,30 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from segcompare.core.arrays import Array, Floats, Ints, ratio, sum_by
-from segcompare.core.intervals import Intervals, Ruler
-from segcompare.core.overlap import Overlaps, overlap_batches, overlaps, refine
-from segcompare.core.table_scores import jaccard, vi_terms
-from segcompare.tads.arena import Arena, Sections
-from segcompare.tads.boundaries import f1_fraction, matched
-from segcompare.units import nats_per_unit
-
-TAD_SCORES = (
-    "jaccard",
-    "jaccard_untrimmed",
-    "vi",
-    "vi_with_gaps",
-    "moc",
-    "bp_distance",
-    "boundary_f1",
-    "boundary_jaccard",
+from segcompare.core.intervals import Intervals, Overlaps, covered_by, overlap_batches, overlaps, refine
+from segcompare.core.scores import (
+    BOUNDARY_F1,
+    BOUNDARY_JACCARD,
+    BP_DISTANCE,
+    DOMAIN_VI,
+    JACCARD,
+    JACCARD_UNTRIMMED,
+    MOC,
+    TAD_SCORES,
+    VI_WITH_GAPS,
+    Score,
+    Scores,
+    jaccard,
+    vi_terms,
 )
-NEED_PARTITION = ("vi", "vi_with_gaps", "moc", "bp_distance")
-
-Fractions = dict[str, tuple[Array, Array]]
+from segcompare.tads.axis import ByChromosome, ComparedAxis
+from segcompare.tads.boundaries import matched
+from segcompare.units import NATS_PER_UNIT
 
 
 def useful_threads(domains: float, threads: int) -> int:
@@ -33,104 +33,120 @@ def useful_threads(domains: float, threads: int) -> int:
     return threads if domains > 20_000 else 1
 
 
-class Pairing:
-    """Two sets, and each domain's size and best Jaccard index: whole, and trimmed to what the other set covers."""
+class BestOverlaps:
+    """Each domain's best Jaccard index with the other set, where the domains have these sizes."""
+
+    def __init__(self, size_a: Ints, size_b: Ints) -> None:
+        self.size_a = size_a
+        self.size_b = size_b
+        self.best_a = np.zeros(len(size_a))
+        self.best_b = np.zeros(len(size_b))
+
+    def jaccard(self, pairs: Overlaps) -> Floats:
+        return jaccard(pairs.size, self.size_a[pairs.a], self.size_b[pairs.b])
+
+    def update(self, pairs: Overlaps) -> None:
+        values = self.jaccard(pairs)
+        np.maximum.at(self.best_a, pairs.a, values)
+        np.maximum.at(self.best_b, pairs.b, values)
+
+
+class DomainOverlaps:
+    """Two sets, and how their domains overlap: `whole`, and `trimmed` to what the other set covers."""
 
     def __init__(self, a: Intervals, b: Intervals) -> None:
-        self.a, self.b, self.flat = a, b, a.disjoint and b.disjoint
-        self.whole = a.size, b.size
+        self.a = a
+        self.b = b
+        self.flat = a.disjoint and b.disjoint
+        self.whole = BestOverlaps(a.size, b.size)
         if self.flat:
             row_a, row_b, shared = self.pairs
-            self.trimmed = sum_by(row_a, shared, len(a)), sum_by(row_b, shared, len(b))
+            self.trimmed = BestOverlaps(sum_by(row_a, shared, len(a)), sum_by(row_b, shared, len(b)))
         else:
-            self.trimmed = _covered(a, b), _covered(b, a)
-        self.best_whole, self.best_trimmed = ((np.zeros(len(a)), np.zeros(len(b))) for _ in range(2))
+            self.trimmed = BestOverlaps(covered_by(a, b), covered_by(b, a))
         for pairs in [self.pairs] if self.flat else overlap_batches(a, b, limited=True):
-            for sizes, (best_a, best_b) in ((self.whole, self.best_whole), (self.trimmed, self.best_trimmed)):
-                values = self.jaccard(sizes, pairs)
-                np.maximum.at(best_a, pairs.a, values)
-                np.maximum.at(best_b, pairs.b, values)
+            self.whole.update(pairs)
+            self.trimmed.update(pairs)
 
     @cached_property
     def pairs(self) -> Overlaps:
         """All at once. Nested sets can have very many, so their scores do without."""
         return overlaps(self.a, self.b)
 
-    def jaccard(self, sizes: tuple[Ints, Ints], pairs: Overlaps | None = None) -> Floats:
-        row_a, row_b, shared = pairs or self.pairs
-        return jaccard(shared, sizes[0][row_a], sizes[1][row_b])
-
     def vi_terms(self) -> Floats:
-        return vi_terms(self.pairs.size, self.trimmed[0][self.pairs.a], self.trimmed[1][self.pairs.b])
+        return vi_terms(self.pairs.size, self.trimmed.size_a[self.pairs.a], self.trimmed.size_b[self.pairs.b])
 
 
-def _covered(spans: Intervals, other: Intervals) -> Ints:
-    return Ruler(other.merged()).compress(spans).size
+class Fraction(NamedTuple):
+    """A score as a numerator and a denominator per chromosome, so that the genome's value is a ratio of sums."""
+
+    numerator: Array
+    denominator: Array
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
-    """Each score as a numerator and a denominator per chromosome, so that the genome's value is a ratio of sums."""
-
+class ChromosomeScores:
     shared_bp: Floats
-    fractions: Fractions
+    fractions: dict[Score, Fraction]
 
-    def genome(self) -> dict[str, float]:
-        """NaN where a score is undefined."""
-        sums = {name: (above.sum(), below.sum()) for name, (above, below) in self.fractions.items()}
-        defined = {name: float(above / below) for name, (above, below) in sums.items() if below}
-        return {name: defined.get(name, np.nan) for name in TAD_SCORES}
+    def genome(self) -> Scores:
+        scores: Scores = dict.fromkeys(TAD_SCORES)
+        for score, (numerator, denominator) in self.fractions.items():
+            if total := denominator.sum():
+                scores[score] = float(numerator.sum() / total)
+        return scores
 
-    def per_chromosome(self) -> dict[str, Floats]:
-        undefined = np.full(len(self.shared_bp), np.nan)
-        return {name: ratio(*self.fractions[name]) if name in self.fractions else undefined for name in TAD_SCORES}
+    def columns(self) -> dict[str, Floats]:
+        """Each score per chromosome; NaN where it is undefined."""
+        columns = {score.name: np.full(len(self.shared_bp), np.nan) for score in TAD_SCORES}
+        return columns | {score.name: ratio(*fraction) for score, fraction in self.fractions.items()}
 
 
-def tally(arena: Arena, pairing: Pairing, tolerance: int, log_base: str) -> Tally:
-    a, b = pairing.a, pairing.b
-    of_a, of_b = arena.sections(a), arena.sections(b)
-
-    def of_both(values: tuple[Array, Array]) -> Floats:
-        return of_a.sum(values[0]) + of_b.sum(values[1])
-
-    remaining = of_both((pairing.trimmed[0] > 0, pairing.trimmed[1] > 0))
-    fractions: Fractions = {
-        "jaccard": (of_both(pairing.best_trimmed), remaining),
-        "jaccard_untrimmed": (of_both(pairing.best_whole), of_a.count + of_b.count),
-        **_boundary_fractions(arena, a, b, tolerance),
+def score_domains(axis: ComparedAxis, sets: DomainOverlaps, tolerance: int, log_base: str) -> ChromosomeScores:
+    a, b, whole, trimmed = sets.a, sets.b, sets.whole, sets.trimmed
+    of_a, of_b = axis.by_chromosome(a), axis.by_chromosome(b)
+    left_by_trimming = of_a.sum(trimmed.size_a > 0) + of_b.sum(trimmed.size_b > 0)
+    fractions = {
+        JACCARD: Fraction(of_a.sum(trimmed.best_a) + of_b.sum(trimmed.best_b), left_by_trimming),
+        JACCARD_UNTRIMMED: Fraction(of_a.sum(whole.best_a) + of_b.sum(whole.best_b), of_a.count + of_b.count),
+        **_boundary_fractions(axis, a, b, tolerance),
     }
-    if pairing.flat:
-        shared_bp, unit = of_a.sum(pairing.trimmed[0]), nats_per_unit(log_base)
-        fractions["vi"] = of_a.sum(np.bincount(pairing.pairs.a, pairing.vi_terms(), len(a))) / unit, shared_bp
-        fractions |= _piece_fractions(arena, arena.piece_edges(a), arena.piece_edges(b), unit)
-    else:
+    if not sets.flat:
         blocks = a.merged(touching=False)
-        shared_bp = arena.sections(blocks).sum(_covered(blocks, b))
-    return Tally(shared_bp, fractions)
+        return ChromosomeScores(axis.by_chromosome(blocks).sum(covered_by(blocks, b)), fractions)
+
+    shared_bp = of_a.sum(trimmed.size_a)
+    unit = NATS_PER_UNIT[log_base]
+    vi_by_domain = np.bincount(sets.pairs.a, sets.vi_terms(), len(a))
+    fractions[DOMAIN_VI] = Fraction(of_a.sum(vi_by_domain) / unit, shared_bp)
+    fractions |= _piece_fractions(axis, axis.piece_edges(a), axis.piece_edges(b), unit)
+    return ChromosomeScores(shared_bp, fractions)
 
 
-def _boundary_fractions(arena: Arena, a: Intervals, b: Intervals, tolerance: int) -> Fractions:
-    ours, theirs = arena.boundaries(a), arena.boundaries(b)
-    sections = arena.boundary_sections(ours)
-    shared = sections.sum(matched(ours, theirs, tolerance))
-    either = sections.count + arena.boundary_sections(theirs).count
-    return {"boundary_f1": f1_fraction(shared, either), "boundary_jaccard": (shared, either - shared)}
+def _boundary_fractions(axis: ComparedAxis, a: Intervals, b: Intervals, tolerance: int) -> dict[Score, Fraction]:
+    ours, theirs = axis.boundaries(a), axis.boundaries(b)
+    of_a, of_b = axis.boundaries_by_chromosome(ours), axis.boundaries_by_chromosome(theirs)
+    shared = of_a.sum(matched(ours, theirs, tolerance))
+    both = of_a.count + of_b.count
+    return {BOUNDARY_F1: Fraction(2 * shared, both), BOUNDARY_JACCARD: Fraction(shared, both - shared)}
 
 
-def _piece_fractions(arena: Arena, edges_a: Ints, edges_b: Ints, unit: float) -> Fractions:
+def _piece_fractions(axis: ComparedAxis, edges_a: Ints, edges_b: Ints, unit: float) -> dict[Score, Fraction]:
     """The scores that take gaps as pieces too, each chromosome weighted by its length."""
-    start, (row_a, row_b, size) = refine(edges_a, edges_b)
-    shared, size_a, size_b = (
-        size.astype(float),
-        np.diff(edges_a).astype(float)[row_a],
-        np.diff(edges_b).astype(float)[row_b],
-    )
-    joint, length = Sections(start.searchsorted(arena.borders)), np.diff(arena.borders)
-    pieces = np.sqrt(np.diff(edges_a.searchsorted(arena.borders)) * np.diff(edges_b.searchsorted(arena.borders)))
-    concordance = joint.sum(shared * shared / (size_a * size_b))
-    moc = np.where(pieces > 1, ratio(concordance - 1, pieces - 1), 1)
+    start, pairs = refine(edges_a, edges_b)
+    shared = pairs.size.astype(float)
+    size_a = np.diff(edges_a).astype(float)[pairs.a]
+    size_b = np.diff(edges_b).astype(float)[pairs.b]
+    of_pairs = ByChromosome(start.searchsorted(axis.borders))
+    length = np.diff(axis.borders)
+
+    pieces_a = np.diff(edges_a.searchsorted(axis.borders))
+    pieces_b = np.diff(edges_b.searchsorted(axis.borders))
+    mean_pieces = np.sqrt(pieces_a * pieces_b)
+    concordance = of_pairs.sum(shared * shared / (size_a * size_b))
+    moc = np.where(mean_pieces > 1, ratio(concordance - 1, mean_pieces - 1), 1)
     return {
-        "moc": (moc * length, length),
-        "bp_distance": (joint.sum(shared * (1 - shared / np.maximum(size_a, size_b))), length),
-        "vi_with_gaps": (joint.sum(vi_terms(shared, size_a, size_b)) / unit, length),
+        MOC: Fraction(moc * length, length),
+        BP_DISTANCE: Fraction(of_pairs.sum(shared * (1 - shared / np.maximum(size_a, size_b))), length),
+        VI_WITH_GAPS: Fraction(of_pairs.sum(vi_terms(shared, size_a, size_b)) / unit, length),
     }

@@ -3,117 +3,118 @@
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Array, Floats, Ints, defined, distinct, ratio
-from segcompare.core.assignment import inverse
+from segcompare.core.arrays import Array, Floats, Ints, distinct, inverse, ratio
 from segcompare.core.chromosomes import base_of
 from segcompare.core.inputs import label_column
-from segcompare.core.intervals import Intervals, between
-from segcompare.core.overlap import overlaps
-from segcompare.tads.arena import Arena
-from segcompare.tads.boundaries import f1_fraction, matched, nearest_partners
-from segcompare.tads.changes import CHANGES, Groups
-from segcompare.tads.scores import Pairing, Tally
-
-_CURVE_BINS = 5
+from segcompare.core.intervals import Intervals, between, overlaps
+from segcompare.tads.axis import ComparedAxis
+from segcompare.tads.boundaries import nearest_partners
+from segcompare.tads.changes import CHANGES, DomainGroups
+from segcompare.tads.scores import ChromosomeScores, DomainOverlaps
+from segcompare.units import NATS_PER_UNIT
 
 
-def domain_table(arena: Arena, pairing: Pairing, real: tuple[Intervals, Intervals], groups: Groups) -> pl.DataFrame:
-    """Each domain with its best match, by trimmed and then by untrimmed Jaccard."""
-    keys = pairing.jaccard(pairing.trimmed), pairing.jaccard(pairing.whole)
-    trimmed, untrimmed = pairing.best_trimmed, pairing.best_whole
-    members, tables = np.split(groups.member, [len(pairing.a)]), []
-    for side, name in enumerate("ab"):
-        pair = _best_pair(pairing.pairs[side], len(real[side]), (*keys, -pairing.pairs[1 - side].astype(float)))
-        match, found = real[1 - side][pairing.pairs[1 - side][pair]], pl.lit(pl.Series(pair >= 0))
-        of_match = {"match_start": base_of(match.start), "match_end": base_of(match.end), "jaccard": trimmed[side]}
-        table = arena.scope.chroms.frame(real[side]).with_columns(
-            **{column: pl.when(found).then(pl.Series(values)) for column, values in of_match.items()},
-            change=label_column(CHANGES, groups.change[members[side]]),
-            group=members[side] + 1,
-            jaccard_untrimmed=untrimmed[side],
+def domain_table(axis: ComparedAxis, sets: DomainOverlaps, groups: DomainGroups) -> pl.DataFrame:
+    """Each domain with its best match: by trimmed Jaccard index, then by untrimmed, then the first."""
+    a, b = axis.ruler.expand(sets.a), axis.ruler.expand(sets.b)
+    merits = [sets.trimmed.jaccard(sets.pairs), sets.whole.jaccard(sets.pairs)]
+    row_a, row_b, _ = sets.pairs
+
+    def rows(side: str, ours: Intervals, theirs: Intervals, match: Ints, trimmed: Floats, group: Ints) -> pl.DataFrame:
+        if_matched = pl.when(pl.Series(match >= 0))
+        table = axis.scope.chroms.frame(ours).with_columns(
+            match_start=if_matched.then(pl.Series(base_of(theirs.start[match]))),
+            match_end=if_matched.then(pl.Series(base_of(theirs.end[match]))),
+            jaccard=if_matched.then(pl.Series(trimmed)),
+            change=label_column(CHANGES, groups.change[group]),
+            group=group + 1,
         )
-        tables.append(table.select(pl.lit(name).alias("side"), pl.all()))
-    return pl.concat(tables)
+        return table.select(pl.lit(side).alias("side"), pl.all())
+
+    of_a = rows("a", a, b, _best_match(row_a, row_b, len(a), merits), sets.trimmed.best_a, groups.of_a)
+    of_b = rows("b", b, a, _best_match(row_b, row_a, len(b), merits), sets.trimmed.best_b, groups.of_b)
+    return pl.concat([of_a, of_b]).with_columns(jaccard_untrimmed=np.append(sets.whole.best_a, sets.whole.best_b))
 
 
-def _best_pair(row: Ints, rows: int, keys: tuple[Floats, ...]) -> Ints:
-    """For each row, the pair with the highest keys; -1 for a row in no pair."""
-    candidates = np.arange(len(row))
-    for key in keys:
+def _best_match(own_row: Ints, other_row: Ints, rows: int, merits: list[Floats]) -> Ints:
+    """For each row, the other row of its pair with the highest merits; -1 for a row in no pair."""
+    candidates = np.arange(len(own_row))
+    for merit in [*merits, -other_row.astype(float)]:
         highest = np.full(rows, -np.inf)
-        np.maximum.at(highest, row[candidates], key[candidates])
-        candidates = candidates[key[candidates] == highest[row[candidates]]]
+        np.maximum.at(highest, own_row[candidates], merit[candidates])
+        candidates = candidates[merit[candidates] == highest[own_row[candidates]]]
     best = np.full(rows, -1)
-    best[row[candidates]] = candidates
+    best[own_row[candidates]] = other_row[candidates]
     return best
 
 
-def change_table(arena: Arena, pairing: Pairing, groups: Groups) -> pl.DataFrame:
+def change_table(axis: ComparedAxis, sets: DomainOverlaps, groups: DomainGroups) -> pl.DataFrame:
     """Each group that is not conserved. `unmatched_bp` sums its domains' sizes times one minus their best Jaccard."""
-    size, best = np.append(pairing.a.size, pairing.b.size), np.concatenate(pairing.best_whole)
-    table = arena.scope.chroms.frame(groups.spans).with_columns(
+    size = np.append(sets.a.size, sets.b.size)
+    best = np.append(sets.whole.best_a, sets.whole.best_b)
+    unmatched_bp = np.bincount(np.append(groups.of_a, groups.of_b), size * (1 - best))
+    table = axis.scope.chroms.frame(groups.spans).with_columns(
         change=label_column(CHANGES, groups.change),
         group=np.arange(1, len(groups.change) + 1),
-        unmatched_bp=np.bincount(groups.member, size * (1 - best)).round().astype(np.int64),
+        unmatched_bp=unmatched_bp.round().astype(np.int64),
     )
     return table.filter(pl.col("change") != "conserved")
 
 
-def chromosome_table(arena: Arena, pairing: Pairing, totals: Tally) -> pl.DataFrame:
-    columns = {"chrom": pl.Series(arena.scope.chroms.names), "compared_bp": totals.shared_bp.astype(np.int64)}
-    of_sets: dict[str, Array] = {}
-    for side, spans in (("a", pairing.a), ("b", pairing.b)):
+def chromosome_table(axis: ComparedAxis, sets: DomainOverlaps, scores: ChromosomeScores) -> pl.DataFrame:
+    def coverage(spans: Intervals) -> Floats:
         blocks = spans.merged(touching=False)
-        of_sets[f"domains_{side}"] = arena.sections(spans).count
-        of_sets[f"coverage_{side}"] = ratio(totals.shared_bp, arena.sections(blocks).sum(blocks.size))
-    table = pl.DataFrame(columns | totals.per_chromosome() | dict(sorted(of_sets.items())), nan_to_null=True)
-    return table.filter(np.diff(arena.borders) > 0)
+        return ratio(scores.shared_bp, axis.by_chromosome(blocks).sum(blocks.size))
 
-
-def boundary_table(arena: Arena, a: Ints, b: Ints, tolerance: int) -> pl.DataFrame:
-    """Each boundary, its partner, and how far on the partner lies."""
-    forward, tables = nearest_partners(a, b, tolerance), []
-    for side, ours, theirs, partner in (("a", a, b, forward), ("b", b, a, inverse(forward, len(b)))):
-        at = pl.Series([*base_of(theirs).tolist(), None], dtype=pl.Int64).gather(partner)
-        table = arena.scope.chroms.frame(Intervals(ours, ours)).with_columns(partner=at, side=pl.lit(side))
-        offset = pl.col("partner") - pl.col("start")
-        tables.append(table.select("side", "chrom", pl.col("start").alias("position"), "partner", offset=offset))
-    return pl.concat(tables)
-
-
-def boundary_shares(a: Ints, b: Ints, tolerance: int) -> dict[str, float | None]:
-    shared = int(matched(a, b, tolerance).sum())
-    return {
-        "tolerance": tolerance,
-        "matched": shared,
-        "share_a": shared / len(a) if len(a) else None,
-        "share_b": shared / len(b) if len(b) else None,
-        "boundary_f1": defined(ratio(*f1_fraction(np.array(shared), np.array(len(a) + len(b)))).item()),
+    columns: dict[str, Array | pl.Series] = {
+        "chrom": pl.Series(axis.scope.chroms.names),
+        "compared_bp": scores.shared_bp.astype(np.int64),
+        **scores.columns(),
+        "coverage_a": coverage(sets.a),
+        "coverage_b": coverage(sets.b),
+        "domains_a": axis.by_chromosome(sets.a).count,
+        "domains_b": axis.by_chromosome(sets.b).count,
     }
+    return pl.DataFrame(columns, nan_to_null=True).filter(np.diff(axis.borders) > 0)
 
 
-def boundary_curve(a: Ints, b: Ints, bin_size: int) -> list[dict[str, float | None]]:
-    return [boundary_shares(a, b, bins * bin_size) for bins in range(_CURVE_BINS + 1)]
+def boundary_table(axis: ComparedAxis, a: Ints, b: Ints, tolerance: int) -> pl.DataFrame:
+    """Each boundary, its partner, and how far on the partner lies."""
+
+    def rows(side: str, ours: Ints, theirs: Ints, partner: Ints) -> pl.DataFrame:
+        positions = pl.Series([*base_of(theirs).tolist(), None], dtype=pl.Int64)
+        table = axis.scope.chroms.frame(Intervals(ours, ours)).select(
+            side=pl.lit(side), chrom="chrom", position="start", partner=positions.gather(partner)
+        )
+        return table.with_columns(offset=pl.col("partner") - pl.col("position"))
+
+    partner_of_a = nearest_partners(a, b, tolerance)
+    return pl.concat([rows("a", a, b, partner_of_a), rows("b", b, a, inverse(partner_of_a, len(b)))])
 
 
-def difference_table(arena: Arena, pairing: Pairing, unit: float) -> pl.DataFrame:
+def difference_table(axis: ComparedAxis, sets: DomainOverlaps, log_base: str) -> pl.DataFrame:
     """Flat sets: each overlap's part of vi. Nested sets: one minus the best Jaccard of the innermost domain."""
-    if pairing.flat:
-        row_a, row_b, shared = pairing.pairs
-        start = np.maximum(pairing.a.start[row_a], pairing.b.start[row_b])
-        order = np.argsort(start)
-        spans, value = Intervals(start, start + shared)[order], pairing.vi_terms()[order] / (shared.sum() * unit)
+    if sets.flat:
+        row_a, row_b, shared = sets.pairs
+        start = np.maximum(sets.a.start[row_a], sets.b.start[row_b])
+        spans = Intervals(start, start + shared)
+        value = sets.vi_terms() / (shared.sum() * NATS_PER_UNIT[log_base])
+        rows = np.argsort(start)
     else:
-        spans = between(distinct(pairing.a.start, pairing.a.end, pairing.b.start, pairing.b.end))
-        sides = zip((pairing.a, pairing.b), pairing.best_whole, strict=True)
-        value = np.fmax(*(1 - _of_innermost(spans, domains, best) for domains, best in sides))
-        spans, value = spans[~np.isnan(value)], value[~np.isnan(value)]
-    return arena.scope.chroms.frame(arena.ruler.expand(spans)).with_columns(difference=value)
+        spans = between(distinct(sets.a.start, sets.a.end, sets.b.start, sets.b.end))
+        worse = np.fmin(
+            _of_innermost(spans, sets.a, sets.whole.best_a), _of_innermost(spans, sets.b, sets.whole.best_b)
+        )
+        value = 1 - worse
+        rows = np.flatnonzero(~np.isnan(value))
+    return axis.scope.chroms.frame(axis.ruler.expand(spans[rows])).with_columns(difference=value[rows])
 
 
 def _of_innermost(stretches: Intervals, domains: Intervals, values: Floats) -> Floats:
     """The value of the smallest domain over each stretch, or NaN."""
-    by_size, pairs = np.argsort(domains.size, kind="stable"), overlaps(stretches, domains)
-    rank = np.full(len(stretches), len(domains))
-    np.minimum.at(rank, pairs.a, np.argsort(by_size)[pairs.b])
-    return np.asarray(np.append(values[by_size], np.nan)[rank])
+    by_size = np.argsort(domains.size, kind="stable")
+    size_rank = np.argsort(by_size)
+    pairs = overlaps(stretches, domains)
+    smallest = np.full(len(stretches), len(domains))
+    np.minimum.at(smallest, pairs.a, size_rank[pairs.b])
+    return np.asarray(np.append(values[by_size], np.nan)[smallest])

@@ -1,12 +1,13 @@
 """The figures of a cohort."""
 
+import math
+
 import numpy as np
 import polars as pl
 
+from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.geometry import clustered, distances, mapped
-from segcompare.cohort.summary import CohortComparison
 from segcompare.core.arrays import ratio
-from segcompare.core.comparison import DISTANCES
 from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL, ORANGE
 from segcompare.report.figures.figure import BLUES, Figure, Spec, category, quantity, tooltips
 
@@ -36,7 +37,7 @@ def _by_group(samples: pl.DataFrame, *, shapes: bool) -> Spec:
 
 def _cells(result: CohortComparison, order: list[int], block: int) -> pl.DataFrame:
     """The mean score of each block of neighbours in the tree, without the diagonal."""
-    scores = result.values[result.lead][np.ix_(order, order)]
+    scores = result.matrices[result.leading_score][np.ix_(order, order)]
     np.fill_diagonal(scores, np.nan)
     starts, names = np.arange(0, len(order), block), [result.names[at] for at in order]
     total, count = (
@@ -45,14 +46,20 @@ def _cells(result: CohortComparison, order: list[int], block: int) -> pl.DataFra
     )
     labels = pl.Series([" ... ".join(dict.fromkeys((names[at], names[at : at + block][-1]))) for at in starts])
     row, column = np.indices(total.shape).reshape(2, -1)
-    cells = {"a": labels.gather(row), "b": labels.gather(column), result.lead: ratio(total, count).ravel()}
+    cells = {
+        "a": labels.gather(row),
+        "b": labels.gather(column),
+        result.leading_score.name: ratio(total, count).ravel(),
+    }
     return pl.DataFrame(cells | {"row": starts[row], "column": starts[column]}).drop_nans()
 
 
 def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
-    order, branches = clustered(distances(result.values[result.lead], result.lead))
-    count, block = len(order), -(-len(order) // _MOST_CELLS)
-    cells, leaves = _cells(result, order, block), samples[order].with_row_index("row")
+    order, branches = clustered(distances(result.matrices[result.leading_score], result.leading_score))
+    count = len(order)
+    block = math.ceil(count / _MOST_CELLS)
+    cells = _cells(result, order, block)
+    leaves = samples[order].with_row_index("row")
     side = max(11, min(34, 480 // count)) * count if block == 1 else 760
     names = {
         "values": [at + 0.5 for at in range(count)],
@@ -93,7 +100,7 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
             "y2": {"field": "leaf_to"},
         },
     }
-    scale = {**BLUES, "reverse": result.lead in DISTANCES, "zero": False}
+    scale = {**BLUES, "reverse": result.leading_score.distance, "zero": False}
     matrix = {
         "width": side,
         "height": side,
@@ -111,32 +118,27 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
                 and axis | {"labelAngle": -90, "labelAlign": "right", "labelBaseline": "middle", "labelFlush": False},
             ),
             "x2": {"field": "column_to"},
-            "fill": quantity(result.lead, result.lead, scale=scale),
-            "tooltip": tooltips(cells, "a", "b", result.lead),
+            "fill": quantity(result.leading_score.name, result.leading_score.name, scale=scale),
+            "tooltip": tooltips(cells, "a", "b", result.leading_score.name),
         },
     }
     panels = [tree, *([strip({"type": "rect"}, _by_group(samples, shapes=False), 12)] if result.groups else []), matrix]
-    if result.kind == "tads":
-        for fact, title in (("domains", "domains"), ("bin_size", "bin size")):
-            bar = {
-                "x": quantity(fact, title, axis={"format": "~s", "values": [samples[fact].max()]}),
-                "x2": {"datum": 0},
-            }
-            panels.append(
-                strip({"type": "rect", "color": NEUTRAL, "stroke": "white", "strokeWidth": int(block == 1)}, bar, 56)
-            )
+    for column in result.kind.confounders:
+        length = quantity(column, column.replace("_", " "), axis={"format": "~s", "values": [samples[column].max()]})
+        bar = {"type": "rect", "color": NEUTRAL, "stroke": "white", "strokeWidth": 1 if block == 1 else 0}
+        panels.append(strip(bar, {"x": length, "x2": {"datum": 0}}, 56))
     spec = {"params": [{"name": "names", "value": leaves["name"].to_list()}], "hconcat": panels, "spacing": 8}
     guide = (
-        f"Darker pairs are more alike by {result.lead}; the colours span this cohort's range, and the diagonal is "
-        "blank. The tree joins the most alike first. Hover over a cell or a strip for names."
-        + f" Each cell is the mean of {block} by {block} neighbouring samples."
-        * (block > 1)
+        f"Darker pairs are more alike by {result.leading_score.name}; the colours span this cohort's range, and the "
+        "diagonal is blank. The tree joins the most alike first. Hover over a cell or a strip for names."
     )
+    if block > 1:
+        guide += f" Each cell is the mean of {block} by {block} neighbouring samples."
     extra = {
         "leaves": leaves,
         "tree": pl.DataFrame(branches, schema=["leaf", "height", "leaf_to", "height_to"], orient="row"),
     }
-    return Figure("heatmap", "All pairs, clustered", guide, cells, spec, extra)
+    return Figure(name="heatmap", title="All pairs, clustered", guide=guide, data=cells, spec=spec, extra=extra)
 
 
 def _scatter(samples: pl.DataFrame, x: Spec, y: Spec, named: str) -> Spec:
@@ -161,7 +163,7 @@ def _same_scale(frame: pl.DataFrame, *columns: str) -> Spec:
 
 
 def _map(result: CohortComparison, samples: pl.DataFrame) -> Figure:
-    points, shares = mapped(distances(result.values[result.lead], result.lead))
+    points, shares = mapped(distances(result.matrices[result.leading_score], result.leading_score))
     frame = samples.select("name", "group").with_columns(axis_1=points[:, 0], axis_2=points[:, 1])
     x, y = (
         quantity(
@@ -172,14 +174,14 @@ def _map(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         for axis in (0, 1)
     )
     spec = _scatter(frame, x, y, str(frame.height <= _MOST_NAMED_POINTS and not result.groups).lower())
-    guide = f"Samples that are alike by {result.lead} lie close together, as far as two axes can show. Hover for names."
-    return Figure("map", "A map of the samples", guide, frame, spec)
+    guide = f"Samples that are alike by {result.leading_score.name} lie close together, as far as two axes can show."
+    return Figure(name="map", title="A map of the samples", guide=guide, data=frame, spec=spec)
 
 
 def _spread(result: CohortComparison) -> Figure:
     group = np.array(result.samples["group"].fill_null("").to_list())
     row, column = np.triu_indices(len(group), 1)
-    scores, grouped = result.values[result.lead][row, column], (group[row] != "") & (group[column] != "")
+    scores, grouped = result.matrices[result.leading_score][row, column], (group[row] != "") & (group[column] != "")
     kinds = {"all pairs": ~np.isnan(scores)}
     if result.groups:
         same, scored = group[row] == group[column], grouped & ~np.isnan(scores)
@@ -199,7 +201,7 @@ def _spread(result: CohortComparison) -> Figure:
             "height": 120,
             "mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.5},
             "encoding": {
-                "x": quantity("low", result.lead, scale={"zero": False}, axis={"tickCount": 8}),
+                "x": quantity("low", result.leading_score.name, scale={"zero": False}, axis={"tickCount": 8}),
                 "x2": {"field": "high"},
                 "y": quantity("pairs", "pairs", axis={"tickMinStep": 1}),
                 "y2": {"datum": 0},
@@ -209,9 +211,11 @@ def _spread(result: CohortComparison) -> Figure:
         },
     }
     if not result.groups:
-        return Figure("spread", "The spread of scores", "How many pairs reach each score.", frame, spec)
+        return Figure(
+            name="spread", title="The spread of scores", guide="How many pairs reach each score.", data=frame, spec=spec
+        )
     guide = "Groups are distinct where the two kinds of pair do not overlap. Each panel has its own count axis."
-    return Figure("spread", "Within against between groups", guide, frame, spec)
+    return Figure(name="spread", title="Within against between groups", guide=guide, data=frame, spec=spec)
 
 
 def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
@@ -219,8 +223,8 @@ def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         "to_own_group"
     )
     scale = _same_scale(frame, "to_own_group", "to_nearest_group")
-    x = quantity("to_own_group", f"mean {result.lead} with its own group", scale=scale)
-    y = quantity("to_nearest_group", f"mean {result.lead} with the nearest other group", scale=scale)
+    x = quantity("to_own_group", f"mean {result.leading_score.name} with its own group", scale=scale)
+    y = quantity("to_nearest_group", f"mean {result.leading_score.name} with the nearest other group", scale=scale)
     spec = _scatter(frame, x, y, "datum.apart" if frame["apart"].sum() <= _MOST_NAMED_POINTS else "false")
     low, high = ({"datum": end, "type": "quantitative"} for end in scale["domain"])
     diagonal = {
@@ -230,7 +234,7 @@ def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     }
     spec["layer"].append(diagonal)
     guide = (
-        f"A sample {'below' if result.lead in DISTANCES else 'above'} the dashed line is nearer to another group than "
-        "to its own: check it for a swap or poor quality."
+        f"A sample {'below' if result.leading_score.distance else 'above'} the dashed line is nearer to another "
+        "group than to its own: check it for a swap or poor quality."
     )
-    return Figure("apart", "Samples that stand apart", guide, frame, spec)
+    return Figure(name="apart", title="Samples that stand apart", guide=guide, data=frame, spec=spec)

@@ -1,12 +1,17 @@
 """A figure with its data, and the parts that figures share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-Spec = dict[str, Any]
+from segcompare.states.matches import Matches
+
+if TYPE_CHECKING:
+    import altair
+
+Spec = dict[str, Any]  # A part of a Vega-Lite specification, which is JSON.
 
 MOST_STATES = 120
 _FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
@@ -28,9 +33,20 @@ _CONFIG = {
 }
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Widget:
+    """Controls beside a figure. The page takes them from assets/<name>.html, and runs assets/<name>.js with `data`."""
+
+    name: str
+    data: Mapping[str, object]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Figure:
-    """`guide` says how to read it. The `spec` draws `data` under the name "table", and each of `extra` by its key."""
+    """`guide` says how to read it. The `spec` draws `data` under the name "table", and each of `extra` by its key.
+
+    `widget` is a function, as only the page needs its work done.
+    """
 
     name: str
     title: str
@@ -38,6 +54,8 @@ class Figure:
     data: pl.DataFrame
     spec: Spec
     extra: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    draws_all_rows: bool = True
+    widget: Callable[[], Widget] | None = None
 
     @property
     def datasets(self) -> dict[str, pl.DataFrame]:
@@ -46,8 +64,24 @@ class Figure:
     def without_data(self) -> Spec:
         return {"data": {"name": "table"}, "config": _CONFIG, "description": self.title, **self.spec}
 
-    def with_data(self) -> Spec:
-        return self.without_data() | {"datasets": {name: frame.to_dicts() for name, frame in self.datasets.items()}}
+    def _rows(self) -> Spec:
+        return {name: frame.to_dicts() for name, frame in self.datasets.items()}
+
+    def chart(self) -> "altair.TopLevelMixin":
+        import altair
+
+        drawn: altair.TopLevelMixin = altair.Chart.from_dict(self.without_data())
+        return drawn.properties(datasets=self._rows())
+
+    def image(self, image_format: str) -> bytes:
+        import vl_convert
+
+        spec = self.without_data() | {"datasets": self._rows()}
+        if image_format == "png":
+            return vl_convert.vegalite_to_png(spec, ppi=200)
+        if image_format == "pdf":
+            return vl_convert.vegalite_to_pdf(spec)
+        return vl_convert.vegalite_to_svg(spec).encode()
 
 
 def quantity(name: str, title: str | None = None, **settings: Any) -> Spec:
@@ -64,10 +98,10 @@ def tooltips(frame: pl.DataFrame, *columns: str) -> list[Spec]:
     """These columns, or else all, each in the format of its type."""
     tips = []
     for name in columns or frame.columns:
-        tip, kind = {"field": name, "type": "nominal", "title": name.replace("_", " ")}, frame.schema[name]
-        tips.append(
-            tip | {"type": "quantitative", "format": ",.4~r" if kind.is_float() else ","} if kind.is_numeric() else tip
-        )
+        tip = {"field": name, "type": "nominal", "title": name.replace("_", " ")}
+        if frame.schema[name].is_numeric():
+            tip |= {"type": "quantitative", "format": ",.4~r" if frame.schema[name].is_float() else ","}
+        tips.append(tip)
     return tips
 
 
@@ -121,12 +155,8 @@ def match_marks(step: int) -> Spec:
     }
 
 
-def with_matches(pairs: pl.DataFrame, matches: pl.DataFrame) -> pl.DataFrame:
+def with_matches(pairs: pl.DataFrame, matches: Matches) -> pl.DataFrame:
     """The pairs with the column match: the verdict, where either state has the other as its counterpart."""
-    of_a, state, match = pl.col("side") == "a", pl.col("state"), pl.col("match")
-    links = matches.filter(pl.col("verdict") != "none").select(
-        state_a=pl.when(of_a).then(state).otherwise(match),
-        state_b=pl.when(of_a).then(match).otherwise(state),
-        match="verdict",
-    )
-    return pairs.join(links.unique(), on=["state_a", "state_b"], how="left", maintain_order="left")
+    rows = [(*states, verdict) for states, verdict in matches.links().items()]
+    links = pl.DataFrame(rows, schema=dict.fromkeys(("state_a", "state_b", "match"), pl.String), orient="row")
+    return pairs.join(links, on=["state_a", "state_b"], how="left", maintain_order="left")

@@ -29,18 +29,17 @@ def _states(column: pl.Series) -> list[str]:
 
 
 def _distance(result: ModelComparison) -> Figure:
-    rows = _states(result.pairs["state_a"])
+    tables = [with_matches(pair.pair_table(), pair.matches) for pair in result.pairs]
+    whole = pl.concat(tables)
+    rows = _states(whole["state_a"])
     frames: list[pl.DataFrame] = []
     panels: list[Spec] = []
-    by_model = zip(
-        result.names[1:], result.pairs.partition_by("model"), result.matches.partition_by("model"), strict=True
-    )
-    for name, pairs, matches in by_model:
-        columns = _states(pairs["state_b"])
-        frame = with_matches(pairs, matches).filter(pl.col("state_a").is_in(rows), pl.col("state_b").is_in(columns))
+    for pair, table in zip(result.pairs, tables, strict=True):
+        columns = _states(table["state_b"])
+        frame = table.filter(pl.col("state_a").is_in(rows), pl.col("state_b").is_in(columns))
         if sum(drawn.height for drawn in frames) + frame.height > _MOST_CELLS:
             break
-        panel = heatmap(frame, (result.names[0], rows), (name, columns), distance_color(result.pairs))
+        panel = heatmap(frame, (result.names[0], rows), (pair.name, columns), distance_color(whole))
         panel["layer"].append(match_marks(cell_size(len(rows), len(columns))))
         panels.append(panel | {"transform": [{"filter": f"datum.model === models[{len(panels)}]"}]})
         frames.append(frame)
@@ -48,17 +47,20 @@ def _distance(result: ModelComparison) -> Figure:
     guide = (
         "The Euclidean distance between two states' emissions: dark means alike. Orange dots are mutual matches, "
         "white dots parts of a split or merge."
-        + f" Only the first {MOST_STATES} states of the first {len(frames)} models are drawn."
-        * (frame.height < result.pairs.height)
     )
+    if frame.height < whole.height:
+        guide += f" Only the first {MOST_STATES} states of the first {len(frames)} models are drawn."
     spec = {"params": [{"name": "models", "value": result.names[1:]}], "vconcat": panels}
-    return Figure("distance", "Emission distance", guide, frame, spec)
+    return Figure(name="distance", title="Emission distance", guide=guide, data=frame, spec=spec)
 
 
 def _series(result: ModelComparison) -> Figure:
-    rows, models = _states(result.fates["state"]), result.names[1 : MOST_STATES + 1]
-    frame = result.fates.filter(pl.col("state").is_in(rows), pl.col("model").is_in(models))
-    step, color = min(26, cell_size(len(rows)) + 3), distance_color(frame)
+    fates = pl.concat(pair.fate_table() for pair in result.pairs)
+    rows = _states(fates["state"])
+    models = result.names[1 : MOST_STATES + 1]
+    frame = fates.filter(pl.col("state").is_in(rows), pl.col("model").is_in(models))
+    step = min(26, cell_size(len(rows)) + 3)
+    color = distance_color(frame)
     width = min(130, max(40, 900 // len(models)))
     words = (
         "datum.fate == 'vanishes' ? 'vanishes' : (datum.fate == 'persists' ? '' : datum.fate + ': ') + datum.partners"
@@ -83,6 +85,7 @@ def _series(result: ModelComparison) -> Figure:
     }
     guide = (
         "Each cell names the partners of a state of the reference in one model. Dark means that the nearest is alike."
-        + f" Only the first {MOST_STATES} states and models are drawn." * (frame.height < result.fates.height)
     )
-    return Figure("series", "The reference's states in each model", guide, frame, spec)
+    if frame.height < fates.height:
+        guide += f" Only the first {MOST_STATES} states and models are drawn."
+    return Figure(name="series", title="The reference's states in each model", guide=guide, data=frame, spec=spec)

@@ -10,23 +10,32 @@ from segcompare.report.figures.figure import Figure, Spec, quantity, tooltips
 from segcompare.states.compare import StateComparison
 from segcompare.units import format_bp
 
-_WIDTH, _BAR, _GAP, _LINE = 520, 14, 4, 13
+_WIDTH = 520
+_BAR = 14
+_GAP = 4
+_LINE = 13
 _SMALLEST_SHARE = 0.03
 _SCALE_NOTE = "Bar height follows the square root of a state's bases; a ribbon's end is its share of that state."
 
 
 def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Figure:
     """Of these states of A and of B. B's face their partners and, lacking colours of their own, take theirs."""
-    table, labels = result.evidence.overlap_bp, (result.evidence.labels_a, result.evidence.labels_b)
-    sizes = table.sum(axis=1), table.sum(axis=0)
-    rows, columns = rows[sizes[0][rows] > 0], columns[sizes[1][columns] > 0]
-    columns = columns[np.argsort(result.partners[1].index[columns], kind="stable")]
-    flows = table[np.ix_(rows, columns)]
+    evidence = result.evidence
+    labels = evidence.labels_a, evidence.labels_b
+    sizes = evidence.bases_a, evidence.bases_b
+    row_of = {label: row for row, label in enumerate(evidence.labels_a)}
+    partner_row = np.array([row_of.get(match.match or "", -1) for match in result.matches.b])
+    rows = rows[evidence.bases_a[rows] > 0]
+    columns = columns[evidence.bases_b[columns] > 0]
+    columns = columns[np.argsort(partner_row[columns], kind="stable")]
+    flows = evidence.overlap_bp[np.ix_(rows, columns)]
     height = max(380, 24 * max(flows.shape))
-    colors = [state_colors(side, one.colors) for side, one in zip(labels, result.segmentations, strict=True)]
 
-    if not result.segmentations[1].colors:
-        colors[1] = [colors[0][partner] if partner >= 0 else NEUTRAL for partner in result.partners[1].linked]
+    colors = [state_colors(labels[0], result.a.segments.colors), state_colors(labels[1], result.b.segments.colors)]
+    if not result.b.segments.colors:
+        colors[1] = [
+            colors[0][row_of[match.counterpart]] if match.counterpart else NEUTRAL for match in result.matches.b
+        ]
 
     row, column = np.nonzero(flows)
     ribbons, bars = {"overlap_bp": flows[row, column]}, []
@@ -53,7 +62,14 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
         f"{_SMALLEST_SHARE:.0%} of both their states are left out.{note}"
     )
     nodes = pl.concat(bars)
-    return Figure("sankey", "Where the bases go", guide, frame, _spec(frame, nodes, height), {"bars": nodes})
+    return Figure(
+        name="sankey",
+        title="Where the bases go",
+        guide=guide,
+        data=frame,
+        spec=_spec(frame, nodes, height),
+        extra={"bars": nodes},
+    )
 
 
 def _stacked(weights: Floats, height: int) -> tuple[Floats, Floats]:

@@ -1,8 +1,8 @@
 """The figures of two state segmentations."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,7 @@ from segcompare.report.figures.figure import (
     MOST_STATES,
     Figure,
     Spec,
+    Widget,
     category,
     cell_size,
     distance_color,
@@ -24,10 +25,12 @@ from segcompare.report.figures.figure import (
     with_matches,
 )
 from segcompare.report.figures.sankey import sankey
+from segcompare.report.words.states import summary
 from segcompare.states.compare import StateComparison
-from segcompare.states.profiles import Profiles
+from segcompare.states.emissions import SharedMarks
 
 _MOST_MARKS = 40
+_SLIDER_STEPS = 20
 _MOST_ENRICHMENTS = 50_000
 
 
@@ -42,32 +45,48 @@ class _Shown:
 
 def figures(result: StateComparison) -> list[Figure]:
     evidence = result.evidence
-    rows, columns = (_largest(evidence.overlap_bp.sum(axis=axis)) for axis in (1, 0))
-    sides = zip("AB", result.names, (evidence.labels_a, evidence.labels_b), (rows, columns), strict=True)
-    axes = [(f"{side}: {name}", [labels[at] for at in kept]) for side, name, labels, kept in sides]
-    pairs = result.pairs[(rows[:, None] * len(evidence.labels_b) + columns).ravel()]
-    note = f" Only each side's {MOST_STATES} largest states are drawn." * (pairs.height < result.pairs.height)
-    shown = _Shown(axes, with_matches(pairs, result.matches), note)
-    drawn = [_score(shown), sankey(result, rows, columns, note), _enrichment(shown, evidence.margins)]
-    if evidence.profiles:
-        drawn[2:2] = [_emissions(result, shown, evidence.profiles), _distance(shown)]
-    return drawn
+    rows, columns = _largest(evidence.bases_a), _largest(evidence.bases_b)
+    axes = [
+        (f"A: {result.names[0]}", [evidence.labels_a[row] for row in rows]),
+        (f"B: {result.names[1]}", [evidence.labels_b[column] for column in columns]),
+    ]
+    cells = (rows[:, None] * len(evidence.labels_b) + columns).ravel()
+    all_drawn = len(cells) == evidence.overlap_bp.size
+    note = "" if all_drawn else f" Only each side's {MOST_STATES} largest states are drawn."
+    shown = _Shown(axes, with_matches(evidence.pair_table()[cells], result.matches), note)
+
+    score = _score(shown)
+    by_emissions = []
+    if evidence.emissions:
+        by_emissions = [_emissions(result, shown, evidence.emissions), _distance(shown)]
+        if all_drawn:
+            score = replace(score, widget=partial(_weight_slider, result))
+    return [score, sankey(result, rows, columns, note), *by_emissions, _enrichment(shown, evidence.margins)]
 
 
-def weights_model(result: StateComparison) -> dict[str, Any] | None:
-    """What the page's sliders need to match the states anew; None where that would be too large."""
-    evidence = result.evidence
-    if max(evidence.overlap_bp.shape) > MOST_STATES or evidence.enrichment.size > _MOST_ENRICHMENTS:
-        return None
-    names = [*["emissions"] * bool(evidence.profiles), *(f"margin {margin:,} bp" for margin in evidence.margins)]
-    return {
-        "sliders": list(zip(names, evidence.weights.as_list(), strict=True)),
-        "labels": [evidence.labels_a, evidence.labels_b],
-        "terms": np.nan_to_num(evidence.terms).tolist(),
-        "plausible": evidence.plausible.astype(int).tolist(),
-        "eligible": [np.flatnonzero(side).tolist() for side in evidence.eligible],
-        "rule": result.parameters["matching"],
-    }
+def _weight_slider(result: StateComparison) -> Widget:
+    """The whole result at each step of the slider, so that the page repeats none of the matching."""
+    own = result.evidence.weights.emission_share
+    weights = sorted({*(step / _SLIDER_STEPS for step in range(_SLIDER_STEPS + 1)), round(own, 6)})
+    own_step = weights.index(round(own, 6))
+    steps = []
+    for step, weight in enumerate(weights):
+        reweighted = result if step == own_step else result.at_emission_weight(weight)
+        words = summary(reweighted)
+        both = zip(result.matches.a + result.matches.b, reweighted.matches.a + reweighted.matches.b, strict=True)
+        steps.append(
+            {
+                "weight": weight,
+                "factors": reweighted.evidence.weights.factors(),
+                "links": [[*states, verdict] for states, verdict in reweighted.matches.links().items()],
+                "differing": sum((old.match, old.verdict) != (new.match, new.verdict) for old, new in both),
+                "answer": " ".join(words.answer),
+                "methods": words.methods,
+                "tables": {table.caption: table.shown for table in words.tables},
+            }
+        )
+    terms = np.array([result.evidence.by_emissions, result.evidence.by_position]).reshape(2, -1)
+    return Widget("weights", {"own": own_step, "steps": steps, "terms": terms.round(5).T.tolist()})
 
 
 def _largest(sizes: Ints) -> Ints:
@@ -84,14 +103,20 @@ def _score(shown: _Shown) -> Figure:
     frame = shown.pairs.select("state_a", "state_b", "score", "match", "overlap_bp")
     color = quantity("score", "score", scale={**BLUES, "zero": True})
     guide = "Darker pairs are more alike. Orange dots are mutual matches, white dots parts of a split or merge."
-    return Figure("score", "Which state is which", guide + shown.note, frame, _marked_heatmap(frame, shown, color))
+    return Figure(
+        name="score",
+        title="Which state is which",
+        guide=guide + shown.note,
+        data=frame,
+        spec=_marked_heatmap(frame, shown, color),
+    )
 
 
 def _distance(shown: _Shown) -> Figure:
     frame = shown.pairs.select("state_a", "state_b", "emission_distance")
     spec = heatmap(frame, shown.axes[0], shown.axes[1], distance_color(frame))
     guide = "The Euclidean distance between two states' emissions over the shared marks. Dark means alike."
-    return Figure("distance", "Emission distance", guide + shown.note, frame, spec)
+    return Figure(name="distance", title="Emission distance", guide=guide + shown.note, data=frame, spec=spec)
 
 
 def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
@@ -125,24 +150,24 @@ def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
     guide = (
         "How much more two states overlap than by chance, on a log scale: blue is more, white is chance (1), and "
         f"brown is less. Values under {1 / top:g}, 0 included, take the darkest brown.{shown.note}"
-        + f" Only the first {len(drawn)} margins are drawn."
-        * (len(drawn) < len(margins))
     )
-    return Figure("enrichment", "Fold enrichment per margin", guide, frame, spec)
+    if len(drawn) < len(margins):
+        guide += f" Only the first {len(drawn)} margins are drawn."
+    return Figure(name="enrichment", title="Fold enrichment per margin", guide=guide, data=frame, spec=spec)
 
 
-def _emissions(result: StateComparison, shown: _Shown, profiles: Profiles) -> Figure:
+def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -> Figure:
     linked = shown.pairs.drop_nulls("match").select("state_a", "state_b").rows()
-    rows: list[tuple[str, ...]] = [
-        pair for a in shown.axes[0][1] for pair in [link for link in linked if link[0] == a] or [(a, "")]
-    ]
+    rows: list[tuple[str, ...]] = []
+    for state in shown.axes[0][1]:
+        rows += [link for link in linked if link[0] == state] or [(state, "")]
     rows += [("", b) for b in shown.axes[1][1] if all(link[1] != b for link in linked)]
-    kept = np.sort(np.argsort(-np.nanvar(np.vstack([profiles.a, profiles.b]), axis=0), kind="stable")[:_MOST_MARKS])
-    marks, labels = [profiles.marks[at] for at in kept], (result.evidence.labels_a, result.evidence.labels_b)
+    kept = np.sort(np.argsort(-np.nanvar(np.vstack([emissions.a, emissions.b]), axis=0), kind="stable")[:_MOST_MARKS])
+    marks, labels = [emissions.marks[at] for at in kept], (result.evidence.labels_a, result.evidence.labels_b)
     cells = [
         (row, "ab"[side], state, mark, value)
         for row, pair in enumerate(rows)
-        for side, (state, values) in enumerate(zip(pair, (profiles.a, profiles.b), strict=True))
+        for side, (state, values) in enumerate(zip(pair, (emissions.a, emissions.b), strict=True))
         if state
         for mark, value in zip(marks, values[labels[side].index(state), kept].tolist(), strict=True)
     ]
@@ -151,7 +176,7 @@ def _emissions(result: StateComparison, shown: _Shown, profiles: Profiles) -> Fi
     scale = {
         "range": ["#fcfbfd", "#9e9ac8", "#3f007d"],
         "interpolate": "lab",
-        **({"domain": [0, 1]} if profiles.probabilities else {}),
+        **({"domain": [0, 1]} if emissions.probabilities else {}),
     }
 
     def panel(side: str, title: str, orient: str) -> Spec:
@@ -165,7 +190,7 @@ def _emissions(result: StateComparison, shown: _Shown, profiles: Profiles) -> Fi
             "encoding": {
                 "y": category("row", None, range(len(rows)), axis=axis),
                 "x": category("mark", None, marks, axis=label_axis(marks, width, across=True)),
-                "color": quantity("emission", "probability" if profiles.probabilities else "mean signal", scale=scale),
+                "color": quantity("emission", "probability" if emissions.probabilities else "mean signal", scale=scale),
                 "tooltip": tooltips(frame, "state", "mark", "emission"),
             },
         }
@@ -177,7 +202,7 @@ def _emissions(result: StateComparison, shown: _Shown, profiles: Profiles) -> Fi
     guide = (
         "Each row is a match at this run's weights, so a state that is split appears more than once. A state beside "
         f"an empty row has no counterpart.{shown.note}"
-        + f" Only the {_MOST_MARKS} marks that vary most are drawn."
-        * (len(marks) < len(profiles.marks))
     )
-    return Figure("emissions", "Emissions side by side", guide, frame, spec)
+    if len(marks) < len(emissions.marks):
+        guide += f" Only the {_MOST_MARKS} marks that vary most are drawn."
+    return Figure(name="emissions", title="Emissions side by side", guide=guide, data=frame, spec=spec)

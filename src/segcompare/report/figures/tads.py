@@ -1,13 +1,14 @@
 """The figures of two TAD sets."""
 
+from dataclasses import asdict
+
 import numpy as np
 import polars as pl
 
-from segcompare.core.comparison import DISTANCES
 from segcompare.core.palette import BLUE, CHANGE_COLORS, GREEN, NEUTRAL, ORANGE
+from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD, MOC, TAD_SCORES
 from segcompare.report.figures.figure import Figure, Spec, category, quantity, tooltips
 from segcompare.tads.compare import TadComparison
-from segcompare.tads.scores import TAD_SCORES
 
 _MOST_CHROMOSOMES = 60
 _MOST_DOMAINS = 80_000
@@ -17,9 +18,9 @@ _WIDE = 860
 
 def figures(result: TadComparison) -> list[Figure]:
     chromosomes = result.chromosomes.filter(pl.col("compared_bp").rank("ordinal", descending=True) <= _MOST_CHROMOSOMES)
-    note = f" Only the {_MOST_CHROMOSOMES} largest chromosomes are drawn." * (
-        chromosomes.height < result.chromosomes.height
-    )
+    note = ""
+    if chromosomes.height < result.chromosomes.height:
+        note = f" Only the {_MOST_CHROMOSOMES} largest chromosomes are drawn."
     return [
         _chance(result),
         _triangles(result, chromosomes["chrom"].to_list(), note),
@@ -36,10 +37,14 @@ def _change_color(**settings: object) -> Spec:
 
 def _chance(result: TadComparison) -> Figure:
     blank = dict.fromkeys(("expected", "adjusted", "p"))
+    scores = [score for score, value in result.scores.items() if value is not None]
     rows = [
-        {"score": name, "observed": result.scores[name], **(result.chance or {}).get(name, blank)}
-        for name in TAD_SCORES
-        if result.scores[name] is not None
+        {
+            "score": score.name,
+            "observed": result.scores[score],
+            **(asdict(result.chance[score]) if result.chance else blank),
+        }
+        for score in scores
     ]
     frame = pl.DataFrame(rows, schema_overrides=dict.fromkeys(blank, pl.Float64))
     shown = ["observed", "expected"] if result.chance else ["observed"]
@@ -73,7 +78,8 @@ def _chance(result: TadComparison) -> Figure:
             ],
         }
 
-    similarities, distances = ([name for name in frame["score"] if (name in DISTANCES) == far] for far in (False, True))
+    similarities = [score.name for score in scores if not score.distance]
+    distances = [score.name for score in scores if score.distance]
     panels = [panel(similarities, "similarity (1 is identical)", {"domain": [0, 1]})]
     panels += [panel(distances, "distance (0 is identical)", {"zero": True})] if distances else []
     guide = "Blue is what the two sets score. " + (
@@ -81,7 +87,7 @@ def _chance(result: TadComparison) -> Figure:
         if result.chance
         else "No chance baseline was drawn."
     )
-    return Figure("chance", "Observed against chance", guide, frame, {"vconcat": panels})
+    return Figure(name="chance", title="Observed against chance", guide=guide, data=frame, spec={"vconcat": panels})
 
 
 def _triangles(result: TadComparison, chroms: list[str], note: str) -> Figure:
@@ -109,7 +115,7 @@ def _triangles(result: TadComparison, chroms: list[str], note: str) -> Figure:
         "mark": {
             "type": "area",
             "clip": True,
-            "fillOpacity": 0.3 if result.scores["vi"] is None else 0.75,
+            "fillOpacity": 0.3 if result.scores[DOMAIN_VI] is None else 0.75,
             "strokeWidth": 1,
         },
         "encoding": {
@@ -158,7 +164,14 @@ def _triangles(result: TadComparison, chroms: list[str], note: str) -> Figure:
         "A's domains point up and B's down, coloured by what became of them. Drag on the strip below to choose a "
         f"stretch, and scroll over it to zoom.{note}"
     )
-    return Figure("domains", "The two sets along a chromosome", guide, frame, spec)
+    return Figure(
+        name="domains",
+        title="The two sets along a chromosome",
+        draws_all_rows=False,
+        guide=guide,
+        data=frame,
+        spec=spec,
+    )
 
 
 def _changes(result: TadComparison) -> Figure:
@@ -177,12 +190,13 @@ def _changes(result: TadComparison) -> Figure:
         ],
     }
     guide = "Read from A to B: a split is one domain of A that is several in B, and counts once."
-    return Figure("changes", "What became of the domains", guide, frame, spec)
+    return Figure(name="changes", title="What became of the domains", guide=guide, data=frame, spec=spec)
 
 
 def _per_chromosome(frame: pl.DataFrame, note: str) -> Figure:
-    chroms, names = frame["chrom"].to_list(), [name for name in TAD_SCORES if frame[name].count()]
-    drawn = [name for name in ("jaccard", "boundary_f1", "moc", "vi") if name in names]
+    chroms = frame["chrom"].to_list()
+    names = [score.name for score in TAD_SCORES if frame[score.name].count()]
+    drawn = [score.name for score in (JACCARD, BOUNDARY_F1, MOC, DOMAIN_VI) if score.name in names]
     spec = {
         "transform": [{"fold": drawn, "as": ["score", "value"]}],
         "facet": {"column": {"field": "score", "sort": drawn, "title": None}},
@@ -199,11 +213,12 @@ def _per_chromosome(frame: pl.DataFrame, note: str) -> Figure:
         },
     }
     guide = f"A chromosome that stands out may be rearranged, or cut short. Each score has its own axis.{note}"
-    return Figure("chromosomes", "Scores per chromosome", guide, frame, spec)
+    return Figure(name="chromosomes", title="Scores per chromosome", guide=guide, data=frame, spec=spec)
 
 
 def _curve(result: TadComparison) -> Figure:
-    frame, lines = pl.DataFrame(result.boundary_matching["curve"]), ["boundary_f1", "share_a", "share_b"]
+    frame = pl.DataFrame([point.record() for point in result.boundary_curve])
+    lines = ["boundary_f1", "share_a", "share_b"]
     legend = {"labelExpr": "datum.value == 'share_a' ? 'of A' : datum.value == 'share_b' ? 'of B' : 'F1'"}
     spec = {
         "width": 520,
@@ -220,14 +235,12 @@ def _curve(result: TadComparison) -> Figure:
         },
     }
     guide = "Boundaries matched one to one at 0 to 5 bins. A steep first step means that many differ by a single bin."
-    return Figure("boundaries", "Boundary matching by tolerance", guide, frame, spec)
+    return Figure(name="boundaries", title="Boundary matching by tolerance", guide=guide, data=frame, spec=spec)
 
 
 def _sizes(result: TadComparison) -> Figure:
-    size, of_a = (
-        (result.domains["end"] - result.domains["start"]).to_numpy(),
-        (result.domains["side"] == "a").to_numpy(),
-    )
+    size = (result.domains["end"] - result.domains["start"]).to_numpy()
+    of_a = (result.domains["side"] == "a").to_numpy()
     points = np.unique(np.quantile(size, np.linspace(0, 1, 201), method="nearest"))
     frame = pl.concat(
         pl.DataFrame(
@@ -249,4 +262,4 @@ def _sizes(result: TadComparison) -> Figure:
         },
     }
     guide = "The curve further left has the smaller domains. Sets that differ here score lower for that alone."
-    return Figure("sizes", "Domain sizes", guide, frame, spec)
+    return Figure(name="sizes", title="Domain sizes", guide=guide, data=frame, spec=spec)

@@ -1,155 +1,164 @@
 """Two state segmentations."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 
-import polars as pl
-
-from segcompare.report.story import Story, TextTable, number, percent
+from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_rank
+from segcompare.report.summary import Summary, TextTable
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
-from segcompare.states.matches import MAX_MARK_DIFFERENCE
-from segcompare.units import count_of, first_few, format_bp
+from segcompare.states.matches import MAX_MARK_DIFFERENCE, Match, Matches
+from segcompare.units import count_of, first_few, format_bp, number, percent
 from segcompare.version import __version__
 
-_MEANINGS = {
-    "nmi": "shared information: 0 unrelated, 1 the same partition",
-    "ari": "adjusted Rand index: 0 chance, 1 the same partition",
-    "vi": "variation of information, log base {log_base}: 0 the same partition",
-    "agreement": "share of bases with the same label",
-    "kappa": "agreement beyond chance: 0 chance, 1 complete",
-}
 
-
-def story(result: StateComparison) -> Story:
-    (name_a, name_b), emissions = result.names, result.evidence.profiles is not None
+def summary(result: StateComparison) -> Summary:
+    emissions = result.evidence.emissions is not None
     scores = [
-        (name, number(result.scores[name]), meaning.format(**result.parameters))
-        for name, meaning in _MEANINGS.items()
-        if result.scores[name] is not None
+        (score.name, number(value), score.meaning.format(log_base=result.options.log_base))
+        for score, value in by_rank(result.scores).items()
     ]
-    tables = [TextTable("Whole annotation", ("score", "value", "meaning"), scores)]
-    tables += [_match_table(result.matches, side, emissions) for side in "ab"]
+    tables = [
+        TextTable("Whole annotation", ("score", "value", "meaning"), scores),
+        _match_table("A's states in B", result.matches.a, emissions=emissions),
+        _match_table("B's states in A", result.matches.b, emissions=emissions),
+    ]
     if result.changes:
         tables.append(_change_table(result.changes, result.compared_bp))
-    remarks = [
-        "mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart.",
-        "'Holds at' is the range of emission weight over which the match stays the best."
-        if emissions
-        else "These matches are from position alone: finding new states needs emissions.",
-    ]
+    remarks = ["mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart."]
+    if emissions:
+        remarks.append("'Holds at' is the range of emission weight over which the match stays the best.")
+    else:
+        remarks.append("These matches are from position alone: finding new states needs emissions.")
     opening = f"Over {format_bp(result.compared_bp)}, the two annotations {_likeness(result.scores)}."
-    answer = [opening, *match_sentences(result.matches)]
-    return Story(f"Chromatin states: {name_a} (A) against {name_b} (B)", answer, tables, _methods(result), remarks)
+    return Summary(
+        title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
+        answer=[opening, *match_sentences(result.matches)],
+        tables=tables,
+        remarks=remarks,
+        methods=_methods(result),
+    )
 
 
-def relabel_story(result: StateComparison, mapping: Mapping[str, str]) -> Story:
-    emissions = result.evidence.profiles is not None
-    matches = _match_table(result.matches, "a", emissions)
+def relabel_summary(result: StateComparison, mapping: Mapping[str, str]) -> Summary:
+    emissions = result.evidence.emissions is not None
+    matches = _match_table("", result.matches.a, emissions=emissions)
     rows = [[state, mapping[state], *rest] for state, *rest in matches.rows]
     table = TextTable("New names", ["state", "becomes", *matches.header[1:]], rows)
-    doubted = result.matches.filter(pl.col("side") == "a", pl.col("verdict") != "none", pl.col("share_in_match") < 0.1)
-    remarks = (
-        [] if emissions else ["From position alone, nearly every state gets a name, even one that the reference lacks."]
+    remarks = []
+    if not emissions:
+        remarks.append("From position alone, nearly every state gets a name, even one that the reference lacks.")
+    named = [match for match in result.matches.a if match.counterpart]
+    if doubted := [match.state for match in named if match.share_in_match is not None and match.share_in_match < 0.1]:
+        remarks.append(f"Check {first_few(doubted, 10)}: under a tenth of each lies in its match.")
+    return Summary(
+        title=" in the states of ".join(result.names), answer=[], tables=[table], remarks=remarks, methods=""
     )
-    if doubted.height:
-        remarks.append(f"Check {first_few(doubted['state'].to_list(), 10)}: under a tenth of each lies in its match.")
-    return Story(" in the states of ".join(result.names), [], [table], "", remarks)
 
 
-def _likeness(scores: Mapping[str, float | None]) -> str:
-    if scores["agreement"] is not None:
-        return f"give {percent(scores['agreement'])} of bases the same state (kappa {number(scores['kappa'], 2)})"
-    if scores["nmi"] is None:
+def _likeness(scores: Scores) -> str:
+    if scores[AGREEMENT] is not None:
+        return f"give {percent(scores[AGREEMENT])} of bases the same state (kappa {number(scores[KAPPA], 2)})"
+    if scores[NMI] is None:
         return "have one state each"
-    return f"share {percent(scores['nmi'])} of their information (nmi {number(scores['nmi'], 2)})"
+    return f"share {percent(scores[NMI])} of their information (nmi {number(scores[NMI], 2)})"
 
 
-def match_sentences(matches: pl.DataFrame) -> list[str]:
+def match_sentences(matches: Matches) -> list[str]:
     """How many states pair up, which are parts of one, and which have no counterpart."""
-    a, b = (matches.filter(pl.col("side") == side) for side in "ab")
-    mutual = a.filter(pl.col("verdict") == "mutual").height
-    pairing = f"A has {count_of(a.height, 'state')} and B has {b.height}, with {count_of(mutual, 'mutual pair')}"
-    parts = [*_parts(a, "A", "B"), *_parts(b, "B", "A")]
-    sentences = [f"{pairing}; {'; '.join(parts[:3])}{_more(len(parts) - 3)}." if parts else f"{pairing}."]
-    alone = [
-        f"{side}'s {first_few(states, 6)}"
-        for side, rows in (("A", a), ("B", b))
-        if (states := rows.filter(pl.col("verdict") == "none")["state"].to_list())
+    mutual = count_of(sum(match.verdict == "mutual" for match in matches.a), "mutual pair")
+    clauses = [f"A has {count_of(len(matches.a), 'state')} and B has {len(matches.b)}, with {mutual}"]
+    parts = _parts(matches.a, "A", "B") + _parts(matches.b, "B", "A")
+    clauses += parts[:3]
+    if len(parts) > 3:
+        clauses.append(f"and {len(parts) - 3} more such")
+    sentences = ["; ".join(clauses) + "."]
+    if alone := _on_each_side(matches, lambda match: match.verdict == "none"):
+        sentences.append(f"No counterpart: {alone}.")
+    return sentences
+
+
+def _on_each_side(matches: Matches, chosen: Callable[[Match], bool]) -> str:
+    """Such as "A's E1, E2; B's E7"."""
+    lists = []
+    for side, of_side in zip("AB", matches, strict=True):
+        if states := [match.state for match in of_side if chosen(match)]:
+            lists.append(f"{side}'s {first_few(states, 6)}")
+    return "; ".join(lists)
+
+
+def _parts(matches: Sequence[Match], ours: str, theirs: str) -> list[str]:
+    chosen_by = defaultdict(list)
+    for match in matches:
+        if match.counterpart:
+            chosen_by[match.counterpart].append(match.state)
+    return [
+        f"{ours}'s {_listed(states)} are {theirs}'s {whole}" for whole, states in chosen_by.items() if len(states) > 1
     ]
-    return sentences + ([f"No counterpart: {'; '.join(alone)}."] if alone else [])
-
-
-def _parts(rows: pl.DataFrame, ours: str, theirs: str) -> list[str]:
-    groups = rows.filter(pl.col("verdict") != "none").group_by("match", maintain_order=True).agg("state")
-    return [f"{ours}'s {_listed(states)} are {theirs}'s {match}" for match, states in groups.rows() if len(states) > 1]
 
 
 def _listed(states: Sequence[str]) -> str:
     return f"{', '.join(states[:-1])} and {states[-1]}" if len(states) <= 4 else first_few(states)
 
 
-def _more(count: int) -> str:
-    return f"; and {count} more such" if count > 0 else ""
-
-
-def _match_table(matches: pl.DataFrame, side: str, emissions: bool) -> TextTable:
+def _match_table(caption: str, matches: Sequence[Match], *, emissions: bool) -> TextTable:
     header = ["state", "size", "match", "verdict", "runner-up", "overlap", "enrichment"]
-    rows = [
-        [
-            row["state"],
-            format_bp(row["state_bp"]),
-            row["match"] or "-",
-            row["verdict"],
-            row["runner_up"] or "-",
-            percent(row["share_in_match"]),
-            "-" if row["fold_enrichment"] is None else f"{row['fold_enrichment']:.1f}x",
-            *([number(row["emission_distance"], 2), _weight_range(row), mark_reason(row)] if emissions else []),
-        ]
-        for row in matches.filter(pl.col("side") == side).iter_rows(named=True)
-    ]
-    caption = f"{side.upper()}'s states in {'B' if side == 'a' else 'A'}"
-    return TextTable(caption, header + ["distance", "holds at", ""] * emissions, rows, "matches.tsv")
+    if emissions:
+        header += ["distance", "holds at", ""]
+    rows = []
+    for match in matches:
+        fold = "-" if match.fold_enrichment is None else f"{match.fold_enrichment:.1f}x"
+        row = [match.state, format_bp(match.state_bp or 0), match.match or "-", match.verdict, match.runner_up or "-"]
+        row += [percent(match.share_in_match), fold]
+        if emissions:
+            row += [number(match.emission_distance, 2), _weight_range(match), mark_reason(match)]
+        rows.append(row)
+    return TextTable(caption, header, rows, "matches.tsv")
 
 
-def _weight_range(row: Mapping[str, Any]) -> str:
-    low, high = row["emission_weight_from"], row["emission_weight_to"]
-    return "-" if low is None else "any" if (low, high) == (0, 1) else f"{low:.2f}-{high:.2f}"
+def _weight_range(match: Match) -> str:
+    low, high = match.emission_weight_from, match.emission_weight_to
+    if low is None:
+        return "-"
+    return "any" if (low, high) == (0, 1) else f"{low:.2f}-{high:.2f}"
 
 
-def mark_reason(row: Mapping[str, Any]) -> str:
-    if row["verdict"] != "none" or (row["mark_difference"] or 0) <= MAX_MARK_DIFFERENCE:
+def mark_reason(match: Match) -> str:
+    if match.verdict != "none" or (match.mark_difference or 0) <= MAX_MARK_DIFFERENCE:
         return ""
-    return f"{row['most_different_mark']} differs by {row['mark_difference']:.3f}"
+    return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
 
 
 def _change_table(changes: StateChanges, compared_bp: int) -> TextTable:
-    switched, shifted = (int(changes.totals[column].sum()) for column in ("switch_bp", "shift_bp"))
+    switched = int(changes.totals["switch_bp"].sum())
+    shifted = int(changes.totals["shift_bp"].sum())
     caption = (
         f"Changed: {format_bp(switched)} switch state ({percent(switched / compared_bp)}), and "
         f"{format_bp(shifted)} are shifted edges. The largest changes"
     )
     rows = [
-        (row["state_a"], row["state_b"], format_bp(row["switch_bp"]), format_bp(row["shift_bp"]), f"{row['regions']:,}")
-        for row in changes.totals.head(8).iter_rows(named=True)
+        (state_a, state_b, format_bp(switch_bp), format_bp(shift_bp), f"{regions:,}")
+        for state_a, state_b, _, switch_bp, shift_bp, regions in changes.totals.head(8).rows()
     ]
     return TextTable(caption, ("from", "to", "switched", "shifted", "regions"), rows)
 
 
 def _methods(result: StateComparison) -> str:
-    parameters, profiles = result.parameters, result.evidence.profiles
-    margins, weights = (", ".join(f"{value:.10g}" for value in parameters[key]) for key in ("margins", "weights"))
+    evidence = result.evidence
+    margins = ", ".join(map(str, evidence.margins))
+    weights = ", ".join(f"{weight:.4g}" for weight in evidence.weights.as_list())
     emissions = limit = ""
-    if profiles:
-        marks = count_of(len(profiles.marks), "shared mark")
+    if evidence.emissions:
+        marks = count_of(len(evidence.emissions.marks), "shared mark")
         emissions = f"emission similarity (from the Euclidean distance over {marks}) and "
-        limit = " or differed in a mark's probability by more than 0.5" * profiles.probabilities
-    how = "its highest-scoring partner" if parameters["matching"] == "best" else "a partner by optimal assignment"
+        if evidence.emissions.probabilities:
+            limit = " or differed in a mark's probability by more than 0.5"
+    how = "its highest-scoring partner" if result.rule == "best" else "a partner by optimal assignment"
     return (
         f"Chromatin states were compared with segcompare {__version__} over the {result.compared_bp:,} bases labelled "
         f"in both annotations. Pairs of states were scored by a weighted sum (weights {weights}) of {emissions}"
         f"fold enrichment of overlap at margins of {margins} bp. Each state was given {how}, and was held to have no "
         f"counterpart if the pair was enriched at no margin{limit}. Overall similarity was measured per base by "
         f"normalised mutual information, the adjusted Rand index and variation of information (log base "
-        f"{parameters['log_base']})."
+        f"{result.options.log_base})."
     )

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 _WIDTH = 100
 _MOST_ROWS = 30
@@ -29,28 +29,13 @@ class TextTable:
         return f"... and {hidden:,} more in {self.file}" if hidden else ""
 
 
-@dataclass(frozen=True)
-class Story:
+@dataclass(frozen=True, kw_only=True)
+class Summary:
     title: str
     answer: Sequence[str]
     tables: Sequence[TextTable]
+    remarks: Sequence[str]
     methods: str
-    remarks: Sequence[str] = field(default_factory=list)
-
-
-def number(value: float | None, digits: int = 3) -> str:
-    return "-" if value is None else f"{round(value, digits) + 0.0:.{digits}f}"
-
-
-def percent(share: float | None) -> str:
-    """Never 0% or 100% for what is merely close.
-
-    >>> percent(0.274), percent(0.999), percent(1)
-    ('27%', '>99%', '100%')
-    """
-    if share is None:
-        return "-"
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def printable(text: str) -> str:
@@ -58,8 +43,8 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
-def terminal_text(story: Story) -> str:
-    parts = [story.title, _wrapped(story.answer), *map(_table_text, story.tables), _wrapped(story.remarks)]
+def terminal_text(summary: Summary) -> str:
+    parts = [summary.title, _wrapped(summary.answer), *map(_table_text, summary.tables), _wrapped(summary.remarks)]
     return printable("\n\n".join(part for part in parts if part))
 
 

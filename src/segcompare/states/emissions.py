@@ -1,23 +1,24 @@
-"""Emissions of two models over the marks that they share."""
+"""The emissions of two models, side by side over the marks that they share."""
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from segcompare.core.arrays import Floats, Ints, ratio
+from segcompare.core.arrays import Floats, ratio
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.labels import join_labels, natural_order, parse_label
+from segcompare.core.origin import Record
 from segcompare.errors import InputError
 from segcompare.units import count_of, first_few
 
 _ORDERS = {"E": "Emission", "T": "Transition", "U": "User", "F": "Fixed"}
 
 
-@dataclass(frozen=True, eq=False)
-class Profiles:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SharedMarks:
     """`a` and `b` hold a row per state and a column per shared mark. A gap label's row is NaN."""
 
     marks: tuple[str, ...]
@@ -35,32 +36,40 @@ class Profiles:
     @cached_property
     def similarity(self) -> Floats:
         """1 - distance / largest distance: 1 throughout if all are 0, and 0 where the distance is undefined."""
-        return np.nan_to_num(1 - self.distance / float(np.nan_to_num(self.distance).max() or 1))
+        largest = float(np.nan_to_num(self.distance).max()) or 1
+        return np.nan_to_num(1 - self.distance / largest)
 
     @cached_property
     def largest_difference(self) -> Floats:
+        """For every pair of states, how far apart they are in the mark in which they differ most."""
         return np.array([np.abs(self.b - row).max(axis=1) for row in self.a])
 
     @cached_property
     def pearson(self) -> Floats:
         """NaN for a state whose marks are all equal."""
-        a, b = ((side - side.mean(axis=1)[:, None]) * (np.ptp(side, axis=1) > 0)[:, None] for side in (self.a, self.b))
+        a, b = _centred(self.a), _centred(self.b)
         spread = np.sqrt(np.outer((a * a).sum(axis=1), (b * b).sum(axis=1)))
         return np.clip(ratio(np.einsum("am,bm->ab", a, b), spread), -1, 1)
 
-    def swapped(self) -> "Profiles":
-        return Profiles(self.marks, self.only_b, self.only_a, self.b, self.a, self.probabilities)
+    def swapped(self) -> "SharedMarks":
+        return replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
 
-    def record(self) -> dict[str, list[str]]:
+    def record(self) -> Record:
         return {"used": list(self.marks), "left_out_a": list(self.only_a), "left_out_b": list(self.only_b)}
 
-    def warnings(self, names: Sequence[str]) -> list[str]:
+    def warnings(self, name_a: str, name_b: str) -> list[str]:
         return [
             f"{name}: {count_of(len(marks), 'mark')} that {other} lacks left out ({first_few(marks, 8)}); "
             "if one is only spelled differently, give --marks OLD=NEW"
-            for name, other, marks in zip(names, names[::-1], (self.only_a, self.only_b), strict=True)
+            for name, other, marks in ((name_a, name_b, self.only_a), (name_b, name_a, self.only_b))
             if marks
         ]
+
+
+def _centred(values: Floats) -> Floats:
+    """Each row less its mean. A constant row becomes exactly 0, whatever the rounding."""
+    varies = np.ptp(values, axis=1, keepdims=True) > 0
+    return np.where(varies, values - values.mean(axis=1, keepdims=True), 0)
 
 
 def mark_key(mark: str) -> str:
@@ -69,53 +78,50 @@ def mark_key(mark: str) -> str:
     >>> mark_key("H3K04me1") == mark_key("H3k4me1"), mark_key("H2A.Z") == mark_key("H2az")
     (True, True)
     """
-    return re.sub(r"(?<=\dk)0+(?=\d)", "", re.sub(r"[\s._-]", "", mark.lower()))
+    unpunctuated = re.sub(r"[\s._-]", "", mark.lower())
+    return re.sub(r"(?<=\dk)0+(?=\d)", "", unpunctuated)
 
 
-def share_marks(
-    a: Emissions, b: Emissions, renames: Mapping[str, str], rows: tuple[Ints, Ints] | None = None
-) -> Profiles:
-    """Join the marks by name. `rows` picks each side's states, -1 standing for one without emissions."""
+def share_marks(a: Emissions, b: Emissions, renames: Mapping[str, str] | None) -> SharedMarks:
+    """Join the marks of two models by name."""
     if a.kind != b.kind:
-        means, chances = (a, b) if a.kind == "signal" else (b, a)
+        signal, probabilities = (a, b) if a.kind == "signal" else (b, a)
         raise InputError(
-            f"{means.origin.file} holds signal means and {chances.origin.file} probabilities, and a distance between "
-            "them means nothing; compare these segmentations without emissions"
+            f"{signal.origin.file} holds signal means and {probabilities.origin.file} probabilities, and a distance "
+            "between them means nothing; compare these segmentations without emissions"
         )
-    columns_a, columns_b = _columns(a, renames), _columns(b, renames)
+    columns_a, columns_b = _columns(a, renames or {}), _columns(b, renames or {})
     shared = [key for key in columns_a if key in columns_b]
     if not shared:
         raise InputError(
             f"no mark in common: {a.origin.file} has {first_few(a.marks)}, and {b.origin.file} has "
             f"{first_few(b.marks)}; if these are the same under other names, give --marks OLD=NEW"
         )
-    values = [a.values[:, [columns_a[key] for key in shared]], b.values[:, [columns_b[key] for key in shared]]]
-    if rows is not None:
-        values = [np.where(row[:, None] >= 0, side[row], np.nan) for side, row in zip(values, rows, strict=True)]
-    return Profiles(
+    return SharedMarks(
         marks=tuple(a.marks[columns_a[key]] for key in shared),
-        only_a=tuple(a.marks[at] for key, at in columns_a.items() if key not in columns_b),
-        only_b=tuple(b.marks[at] for key, at in columns_b.items() if key not in columns_a),
-        a=values[0],
-        b=values[1],
+        only_a=tuple(a.marks[column] for key, column in columns_a.items() if key not in columns_b),
+        only_b=tuple(b.marks[column] for key, column in columns_b.items() if key not in columns_a),
+        a=a.values[:, [columns_a[key] for key in shared]],
+        b=b.values[:, [columns_b[key] for key in shared]],
         probabilities=a.kind == "probability",
     )
 
 
 def _columns(emissions: Emissions, renames: Mapping[str, str]) -> dict[str, int]:
+    """The column of each mark, by its key."""
     renamed = {mark_key(old): mark_key(new) for old, new in renames.items()}
     columns: dict[str, int] = {}
-    for at, mark in enumerate(emissions.marks):
+    for column, mark in enumerate(emissions.marks):
         key = renamed.get(mark_key(mark), mark_key(mark))
-        if columns.setdefault(key, at) != at:
-            raise InputError(
-                f"{emissions.origin.file}: {emissions.marks[columns[key]]} and {mark} are one mark; keep one"
-            )
+        if key in columns:
+            first = emissions.marks[columns[key]]
+            raise InputError(f"{emissions.origin.file}: {first} and {mark} are one mark; keep one")
+        columns[key] = column
     return columns
 
 
-def emission_rows(segments: Segmentation, emissions: Emissions) -> dict[str, int]:
-    """The row of each label. Rows that no segment uses are included, spelled like the labels."""
+def under_labels(emissions: Emissions, segments: Segmentation) -> Emissions:
+    """The emissions with their states spelled as the segments spell them, also those that no segment has."""
     letters = {parse_label(label).letter for label in segments.labels}
     letter = letters.pop() if len(letters) == 1 else None
     if letter and emissions.order and letter != emissions.order:
@@ -124,14 +130,20 @@ def emission_rows(segments: Segmentation, emissions: Emissions) -> dict[str, int
             f"{_ORDERS[emissions.order]} order: one was reordered and the other not; run MakeSegmentation with the "
             "reordered model, or give the emissions that belong to these segments"
         )
-    joined = join_labels(segments.labels, emissions.states)
-    if unknown := [label for at, label in enumerate(segments.labels) if at not in joined]:
+    row_of_label = join_labels(segments.labels, emissions.states)
+    if unknown := [label for index, label in enumerate(segments.labels) if index not in row_of_label]:
         raise InputError(
             f"{segments.origin.file}: {emissions.origin.file} has no row of its own for the label "
             f"{first_few(unknown)} (its rows are {first_few(emissions.states)}); give the emissions of the same model"
         )
-    rows = {segments.labels[at]: row for at, row in joined.items()}
-    for row in set(range(len(emissions.states))) - set(joined.values()):
-        state = emissions.states[row]
-        rows[f"{letter}{state}" if letter and state.isdecimal() else state] = row
-    return {label: rows[label] for label in natural_order(rows)}
+    states = [f"{letter}{state}" if letter and state.isdecimal() else state for state in emissions.states]
+    for index, row in row_of_label.items():
+        states[row] = segments.labels[index]
+    return in_order(replace(emissions, states=tuple(states)), natural_order(states))
+
+
+def in_order(emissions: Emissions, states: Sequence[str]) -> Emissions:
+    """The rows of these states. One that the model lacks, such as a gap label, gets a row of NaN."""
+    row_of = dict(zip(emissions.states, emissions.values, strict=True))
+    missing = np.full(len(emissions.marks), np.nan)
+    return replace(emissions, states=tuple(states), values=np.array([row_of.get(state, missing) for state in states]))

@@ -1,0 +1,214 @@
+"""A cohort compared: all pairs, the groups, and what differs between them. The same for states and TADs."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import polars as pl
+
+from segcompare.cohort.differences import Differences, Votes, group_differences
+from segcompare.cohort.groups import GroupTest, group_members, standing, within_against_between
+from segcompare.cohort.workers import PairScores, Workers
+from segcompare.core.arrays import Floats, Ints
+from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
+from segcompare.core.inputs import InputExtent, label_column
+from segcompare.core.options import CohortOptions
+from segcompare.core.origin import Record
+from segcompare.core.prepare import Scope, scope_warnings
+from segcompare.core.scores import Score
+from segcompare.errors import NothingToCompareError
+from segcompare.units import count_of, first_few
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """How a kind of cohort is scored and spoken of. The first of `leading` that is defined ranks the samples."""
+
+    name: str
+    samples_are: str
+    made_of: str
+    unit: str
+    scores: tuple[Score, ...]
+    leading: tuple[Score, ...]
+    confounders: tuple[str, ...] = ()  # These columns of the table of samples move the scores too.
+
+
+class Cohort(Protocol):
+    """What a comparison needs of its samples, once they are prepared. `counts` are of their states or domains."""
+
+    kind: Kind
+    scope: Scope
+    extents: list[InputExtent]
+    selected_bp: list[int]
+    counts: list[int]
+    resolved_parameters: Record
+
+    def score_pairs(self, workers: Workers) -> PairScores: ...
+
+    def votes(self) -> Votes | None:
+        """None where the samples cannot be compared place by place."""
+
+    def warnings(self, scores: Mapping[Score, Floats], leading_score: Score, /) -> list[str]:
+        """`scores` holds a value per pair, in the order of a matrix's upper triangle."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SampleFacts(InputFacts):
+    bases: BaseAccount
+    group: str | None
+    chromosomes: int
+    count: int
+    made_of: str
+
+    def record(self) -> Record:
+        own: Record = {"group": self.group, "chromosomes": self.chromosomes, self.made_of: self.count}
+        return self.origin.record() | self.bases.record(self.origin.left_out) | own
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CohortComparison(Comparison[SampleFacts]):
+    """`matrices` holds a symmetric matrix for each score that some pair has."""
+
+    kind: Kind
+    options: CohortOptions
+    leading_score: Score
+    matrices: dict[Score, Floats]
+    pairs: pl.DataFrame
+    samples: pl.DataFrame
+    groups: dict[Score, GroupTest] | None
+    consensus: pl.DataFrame | None
+    differences: Differences | None
+
+    def neighbours(self) -> pl.DataFrame:
+        """Each sample's others by the leading score, the most alike first."""
+        scores = self.matrices[self.leading_score]
+        unlikeness = -self.leading_score.sign * scores
+        np.fill_diagonal(unlikeness, -np.inf)
+        order = np.argsort(unlikeness, axis=1, kind="stable")[:, 1:]
+        sample, place = np.indices(order.shape).reshape(2, -1)
+        other = order.ravel()
+        names = tuple(self.names)
+        ranked = {"sample": label_column(names, sample), "rank": place + 1, "other": label_column(names, other)}
+        return pl.DataFrame(ranked | {self.leading_score.name: scores[sample, other]}).drop_nans()
+
+
+def compare_samples(
+    cohort: Cohort, groups: Sequence[str | None], options: CohortOptions, workers: Workers
+) -> CohortComparison:
+    """`groups` has an entry per sample, None for one in no group."""
+    kind, scope = cohort.kind, cohort.scope
+    names = tuple(extent.origin.name for extent in cohort.extents)
+    compared_bp, scores = _by_pair(cohort.score_pairs(workers), kind)
+    row, column = np.triu_indices(len(names), 1)
+    pairs = {"a": label_column(names, row), "b": label_column(names, column), "compared_bp": compared_bp}
+    pair_table = pl.DataFrame(pairs | {score.name: values for score, values in scores.items()}, nan_to_null=True)
+    matrices = {
+        score: _matrix(score, values, len(names)) for score, values in scores.items() if not np.isnan(values).all()
+    }
+    leading_score = next(score for score in kind.leading if score in matrices)
+
+    inputs = _facts(cohort, groups)
+    samples = _sample_table(inputs, kind)
+    members = group_members(groups)
+    votes = cohort.votes()
+    tests = differences = None
+    if len(members) > 1:
+        tests = within_against_between(matrices, members, options.seed)
+        samples = samples.hstack(standing(matrices[leading_score], members, leading_score.sign))
+        differences = group_differences(members, votes, kind.unit, options.seed) if votes else None
+
+    return CohortComparison(
+        inputs=inputs,
+        side_files=tuple(scope.genome.files.values()),
+        parameters={"kind": kind.name} | options.parameters() | scope.genome.parameters() | cohort.resolved_parameters,
+        own_warnings=(
+            *scope_warnings(scope, cohort.extents),
+            *_repeated_file_warnings(inputs),
+            *cohort.warnings(scores, leading_score),
+            *(differences.warnings if differences else ()),
+            *_empty_pair_warnings(pair_table),
+            *_group_warnings(groups, tests[leading_score] if tests else None),
+        ),
+        kind=kind,
+        options=options,
+        leading_score=leading_score,
+        matrices=matrices,
+        pairs=pair_table,
+        samples=samples,
+        groups=tests,
+        consensus=votes.consensus() if votes else None,
+        differences=differences,
+    )
+
+
+def _by_pair(scored: PairScores, kind: Kind) -> tuple[Ints, dict[Score, Floats]]:
+    """The compared bases and each score, with the pairs in the order of a matrix's upper triangle."""
+    pairs = [scored[pair] for pair in sorted(scored)]
+    compared_bp = np.array([pair.compared_bp for pair in pairs], dtype=np.int64)
+    if not compared_bp.any():
+        raise NothingToCompareError("nothing to compare: no two samples cover a base in common")
+    undefined = (np.nan,) * len(kind.scores)
+    values = np.array([pair.values or undefined for pair in pairs])
+    return compared_bp, dict(zip(kind.scores, values.T, strict=True))
+
+
+def _matrix(score: Score, of_pairs: Floats, samples: int) -> Floats:
+    matrix = np.full((samples, samples), float(score.perfect))
+    row, column = np.triu_indices(samples, 1)
+    matrix[row, column] = matrix[column, row] = of_pairs
+    return matrix
+
+
+def _facts(cohort: Cohort, groups: Sequence[str | None]) -> tuple[SampleFacts, ...]:
+    return tuple(
+        SampleFacts(
+            origin=extent.origin,
+            bases=cohort.scope.account(extent, selected_bp=selected_bp, compared_bp=selected_bp),
+            group=group,
+            chromosomes=len(extent.chroms),
+            count=count,
+            made_of=cohort.kind.made_of,
+        )
+        for extent, selected_bp, count, group in zip(
+            cohort.extents, cohort.selected_bp, cohort.counts, groups, strict=True
+        )
+    )
+
+
+def _sample_table(inputs: Sequence[SampleFacts], kind: Kind) -> pl.DataFrame:
+    rows = [
+        (one.name, one.group, one.bases.bin_size, one.bases.covered_bp, one.chromosomes, one.count) for one in inputs
+    ]
+    header = ["name", "group", "bin_size", "covered_bp", "chromosomes", kind.made_of]
+    return pl.DataFrame(rows, schema=header, schema_overrides={"group": pl.String}, orient="row")
+
+
+def _repeated_file_warnings(inputs: Sequence[SampleFacts]) -> list[str]:
+    by_content = defaultdict(list)
+    for one in inputs:
+        if one.origin.checksum:
+            by_content[one.origin.checksum, one.origin.sample].append(one.name)
+    if repeated := [" = ".join(names[:3]) for names in by_content.values() if len(names) > 1]:
+        return [f"the same file stands for several samples, which are then no replicates: {first_few(repeated, 2)}"]
+    return []
+
+
+def _empty_pair_warnings(pairs: pl.DataFrame) -> list[str]:
+    if empty := [f"{a} and {b}" for a, b in pairs.filter(compared_bp=0).select("a", "b").rows()]:
+        return [f"no score for {count_of(len(empty), 'pair')} with no base in common: {first_few(empty, 2)}"]
+    return []
+
+
+def _group_warnings(groups: Sequence[str | None], test: GroupTest | None) -> list[str]:
+    if test is None:
+        return ["all samples with a group are in the same one, so no groups are compared"] if any(groups) else []
+    warnings = []
+    if loose := list(groups).count(None):
+        warnings.append(f"{count_of(loose, 'sample')} without a group left out of the comparison of groups")
+    if test.within is None:
+        warnings.append("within, p and the noise floor are undefined, as no group has two samples")
+    elif test.p_min > 0.05:
+        warnings.append(f"groups this small cannot give a p under {test.p_min:.3g} (p_min); more replicates are needed")
+    return warnings

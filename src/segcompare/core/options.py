@@ -1,0 +1,257 @@
+"""Every option of every command. Free of NumPy and Polars, so that --help is quick."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+from segcompare.core import option as check
+from segcompare.core.option import Number, Option, Options, Whole
+from segcompare.errors import UsageError
+from segcompare.limits import MAX_PERMUTATIONS
+from segcompare.units import Size
+
+if TYPE_CHECKING:
+    from segcompare.core.inputs import Emissions
+
+PERMUTATIONS = 199
+MIN_SUPPORT = 0.75
+IMAGE_FORMATS = ("png", "svg", "pdf")
+
+
+class Frame(Protocol):
+    """A table of Polars, pandas or PyRanges."""
+
+    @property
+    def columns(self) -> Iterable[object]: ...
+
+
+class Lengths(Protocol):
+    """A dict or a pandas Series of lengths by chromosome."""
+
+    def items(self) -> Iterable[tuple[object, object]]: ...
+
+
+Source = str | os.PathLike[str] | Frame
+Text = Option[object, str | None]
+Switch = Option[bool, bool]
+Length = Option[Size, int | None]
+File = Option[Source, Source | None]
+EmissionsFile: TypeAlias = "Option[Source | Emissions, Source | Emissions | None]"
+
+
+@dataclass(kw_only=True)
+class ReadOptions(Options):
+    """What one input cannot say for itself. Each has a form per side of a pair, and a column in a sample sheet."""
+
+    format: Text = Option(str, "NAME", "The file format, such as bed or topdom, where it is not recognised.")
+    chrom: Text = Option(str, "NAME", "The chromosome, for a file that names none.")
+    sample: Text = Option(str, "NAME", "The sample to take, from a file that holds several.")
+    window: Length = Option(
+        check.size_from(1), "SIZE", "The window to take, from an insulation table that holds several."
+    )
+    bin_size: Length = Option(
+        check.size_from(1), "SIZE", "The resolution, such as 40kb. Needed for a file that counts bins; else inferred."
+    )
+
+    def over(self, shared: "ReadOptions") -> "ReadOptions":
+        """These options, with those that are not set taken from `shared`."""
+        own = {name: value for name, value in self.parameters().items() if value is not None}
+        return ReadOptions(**(shared.parameters() | own))  # type: ignore[arg-type]
+
+
+@dataclass(kw_only=True)
+class ThreadOptions(Options):
+    threads: Option[Whole, int | None] = Option(
+        check.whole_from(1), "N", "How many processor cores to use. Default: all.", in_parameters=False
+    )
+
+    @property
+    def thread_count(self) -> int:
+        """As asked, or the cores that this process may use."""
+        if self.threads:
+            return self.threads
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(kw_only=True)
+class NameOptions(Options):
+    names: Option[Iterable[object], tuple[str, ...] | None] = Option(
+        check.names, "A,B", "A name for each input. Default: the names of their files.", in_parameters=False
+    )
+
+
+@dataclass(kw_only=True)
+class BuildOptions(ThreadOptions):
+    build_check: Switch = Option(
+        bool,
+        None,
+        "Inputs that seem to be of two genome builds are refused, unless --no-build-check is given.",
+        default=True,
+        flag="--no-build-check",
+    )
+
+
+@dataclass(kw_only=True)
+class ChromosomeOptions(Options):
+    chrom_sizes: Option[Source | Lengths, Source | Lengths | None] = Option(
+        check.as_given, "FILE", "The lengths of the chromosomes. Rows that run past them are clipped."
+    )
+    chrom_aliases: File = Option(
+        check.as_given, "FILE", "Other names of the chromosomes, such as RefSeq's: UCSC's chromAlias.txt."
+    )
+
+
+@dataclass(kw_only=True)
+class CommonOptions(NameOptions, ChromosomeOptions, BuildOptions):
+    """The options of every comparison along a genome."""
+
+    regions: File = Option(check.as_given, "BED", "Compare only inside these regions.")
+    exclude: File = Option(check.as_given, "BED", "Leave these regions out, such as a blacklist.")
+    log_base: Option[Number, str] = Option(
+        check.log_base, "2|e|10", "The logarithm's base in the variation of information (vi).", default="10"
+    )
+
+
+@dataclass(kw_only=True)
+class GapOptions(Options):
+    gap_label: Text = Option(check.label, "NAME", "Take the bases that have no state as a state of this name.")
+
+
+@dataclass(kw_only=True)
+class LabelOptions(GapOptions):
+    same_model: Switch = Option(
+        bool, None, "One model made all inputs, so that E1 here is E1 there. Adds agreement and kappa.", default=False
+    )
+
+
+@dataclass(kw_only=True)
+class MarkOptions(Options):
+    one_to_one: Option[bool, bool | None] = Option(
+        bool,
+        None,
+        "With --one-to-one, no two states get the same partner. With --best-partner, each gets its highest-scoring.",
+        flag="--one-to-one/--best-partner",
+        in_parameters=False,
+    )
+    marks: Option[Mapping[str, str] | Iterable[str], Mapping[str, str] | None] = Option(
+        check.renames, "OLD=NEW,...", "Marks that the models spell differently, as in K27ac=H3K27ac.", repeatable=True
+    )
+
+
+@dataclass(kw_only=True)
+class ConvertOptions(GapOptions, ChromosomeOptions, ThreadOptions):
+    pass
+
+
+@dataclass(kw_only=True)
+class ModelOptions(MarkOptions, NameOptions, ThreadOptions):
+    format: Text = Option(
+        str, "NAME", "The file format (table, model, segway, ideas), where it is not recognised.", in_parameters=False
+    )
+
+
+@dataclass(kw_only=True)
+class StateOptions(MarkOptions, LabelOptions, CommonOptions):
+    emissions: EmissionsFile = Option(
+        check.as_given, "FILE", "The emissions of the one model that made both inputs.", in_parameters=False
+    )
+    emissions_a: EmissionsFile = Option(
+        check.as_given, "FILE", "The emissions of A's model: emissions_N.txt or model_N.txt.", in_parameters=False
+    )
+    emissions_b: EmissionsFile = Option(check.as_given, "FILE", "The emissions of B's model.", in_parameters=False)
+    margins: Option[Size | Iterable[Size], tuple[int, ...] | None] = Option(
+        check.margins,
+        "0,200,400",
+        "Also count states as overlapping when widened by these sizes. Default: 0, one bin and two bins.",
+    )
+    weights: Option[Iterable[Number], tuple[float, ...] | None] = Option(
+        check.weights,
+        "0.65,0.2,0.1,0.05",
+        "How much counts in a match: a weight for emissions, if they are given, then one for each margin.",
+    )
+    changes: Switch = Option(bool, None, "List the regions whose state changed.", default=False, in_parameters=False)
+
+    def __post_init__(self) -> None:
+        only_one_side = (self.emissions_a is None) != (self.emissions_b is None)
+        both_ways = self.emissions is not None and self.emissions_a is not None
+        if only_one_side or both_ways:
+            raise UsageError("give --emissions for one model, or both --emissions-a and --emissions-b for two")
+
+
+@dataclass(kw_only=True)
+class RelabelOptions(StateOptions):
+    labels: File = Option(
+        check.as_given, "FILE", "Names for the reference's states: a state and its name per line.", in_parameters=False
+    )
+    colors: File = Option(
+        check.as_given, "FILE", "Colours for the reference's states: a state and r,g,b per line.", in_parameters=False
+    )
+    model: EmissionsFile = Option(
+        check.as_given,
+        "FILE",
+        "A's ChromHMM model. The files for ChromHMM need it, if no emissions are given.",
+        in_parameters=False,
+    )
+
+
+@dataclass(kw_only=True)
+class SeedOptions(Options):
+    seed: Option[Whole, int] = Option(
+        check.whole_from(0), "N", "Starts the random shuffles. The same seed gives the same result.", default=0
+    )
+
+
+@dataclass(kw_only=True)
+class DomainOptions(SeedOptions, CommonOptions):
+    tolerance: Length = Option(
+        check.size_from(0), "SIZE", "How far apart two boundaries may lie and be one. Default: the larger bin size."
+    )
+    flatten: Text = Option(
+        check.one_of("outer", "inner"),
+        "outer|inner",
+        "Make nested TADs flat: outer joins those that overlap, and inner cuts at every edge.",
+    )
+
+
+@dataclass(kw_only=True)
+class TadOptions(DomainOptions):
+    permutations: Option[Whole, int] = Option(
+        check.whole_from(0, MAX_PERMUTATIONS),
+        "N",
+        "How often to shuffle the domains, to find what chance alone scores. 0 for never.",
+        default=PERMUTATIONS,
+    )
+
+
+@dataclass(kw_only=True)
+class CohortOptions(SeedOptions, CommonOptions):
+    samples: File = Option(
+        check.as_given,
+        "SHEET",
+        "A table of the samples, with the column file, and optionally name and group.",
+        in_parameters=False,
+    )
+    min_support: Option[Number, float] = Option(
+        check.share_from(0.5), "SHARE", "The share of a group's samples that must agree.", default=MIN_SUPPORT
+    )
+    rank_by: Text = Option(str, "NAME", "List the samples by their similarity to this one.")
+
+
+@dataclass(kw_only=True)
+class StateCohortOptions(CohortOptions, LabelOptions):
+    from_state: Text = Option(str, "STATE", "Keep only differences with this state in the first group.", flag="--from")
+    to_state: Text = Option(str, "STATE", "Keep only differences with this state in the second group.", flag="--to")
+
+
+@dataclass(kw_only=True)
+class TadCohortOptions(CohortOptions, DomainOptions):
+    pass
+
+
+@dataclass(kw_only=True)
+class WriteOptions(Options):
+    report: Switch = Option(
+        bool, None, "report.html is written, unless --no-report is given.", default=True, flag="--no-report"
+    )
+    figures: Text = Option(check.one_of(*IMAGE_FORMATS), "png|svg|pdf", "Also write each figure as an image file.")

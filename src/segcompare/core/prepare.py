@@ -1,0 +1,225 @@
+"""The prepare stage, for a pair and a cohort alike: the part of the genome to compare, and the states put on it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from segcompare.core.arrays import Ints, Mask
+from segcompare.core.builds import build_problems
+from segcompare.core.chromosomes import Chromosomes, held_by_several
+from segcompare.core.comparison import BaseAccount
+from segcompare.core.inputs import InputExtent, Segmentation
+from segcompare.core.intervals import Intervals, intersect
+from segcompare.core.labels import SharedLabels, join_labels, natural_order, shared_labels
+from segcompare.core.origin import Origin, Record
+from segcompare.core.runs import Runs
+from segcompare.errors import InputError, NothingToCompareError
+from segcompare.limits import MAX_STATES
+from segcompare.units import count_of, first_few, format_bp
+
+LABELS_MAY_DIFFER = "the labels may not mean the same in each input; if one model made them, give --same-model"
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    origin: Origin
+    chroms: Chromosomes
+    spans: Intervals
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Genome:
+    """What the user has said about the genome. `sizes` and `aliases` go by chromosome key, and `files` by option."""
+
+    regions: Regions | None = None
+    exclude: Regions | None = None
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, Origin] = field(default_factory=dict)
+
+    @property
+    def renames_or_clips(self) -> bool:
+        return bool(self.aliases or self.sizes)
+
+    def parameters(self) -> Record:
+        return {option: origin.record() for option, origin in self.files.items()}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scope:
+    """The compared chromosomes, each as long as its size or else its last row, and their stretches that are `kept`."""
+
+    genome: Genome
+    chroms: Chromosomes
+    lengths: Ints
+    size_known: Mask
+    kept: Intervals
+
+    @property
+    def whole(self) -> Intervals:
+        return Intervals(self.chroms.origins, self.chroms.origins + self.lengths)
+
+    def held_by(self, extent: InputExtent) -> Mask:
+        """Which of these chromosomes the input has."""
+        return extent.chroms.find(self.chroms.keys) >= 0
+
+    def unshared(self, extent: InputExtent) -> tuple[list[str], int]:
+        """The input's chromosomes that are not among these, and its bases on them."""
+        rows = np.flatnonzero(self.chroms.find(extent.chroms.keys) < 0)
+        return [extent.chroms.names[row] for row in rows], int(extent.covered_bp[rows].sum())
+
+    def account(self, extent: InputExtent, *, selected_bp: int, compared_bp: int) -> BaseAccount:
+        """`selected_bp` are the input's bases in the kept stretches."""
+        covered_bp = int(extent.covered_bp.sum())
+        unshared, unshared_bp = self.unshared(extent)
+        return BaseAccount(
+            bin_size=extent.bin_size,
+            covered_bp=covered_bp,
+            compared_bp=compared_bp,
+            unshared_chromosomes=unshared,
+            unshared_chromosomes_bp=unshared_bp,
+            outside_regions_bp=covered_bp - unshared_bp - selected_bp,
+            uncovered_by_other_bp=selected_bp - compared_bp,
+        )
+
+
+def mismatches(extents: Sequence[InputExtent], *, build_check: bool) -> list[str]:
+    """A message for each input that cannot be compared with the others."""
+    if len(extents) < 2:
+        return []
+    shared = held_by_several([extent.chroms for extent in extents])
+    problems = []
+    for index, extent in enumerate(extents):
+        if (shared.find(extent.chroms.keys) < 0).all():
+            other = extents[index - 1]
+            problems.append(
+                f"{extent.origin.file}: no chromosome in common with another input: it has "
+                f"{first_few(extent.chroms.names)}, and {other.origin.file} has {first_few(other.chroms.names)}; "
+                "if these are the same under other names, give --chrom-aliases"
+            )
+    if build_check:
+        problems += build_problems(extents)
+    return problems
+
+
+def scope_of(extents: Sequence[InputExtent], genome: Genome) -> Scope:
+    """The chromosomes of at least two inputs, or all of a single one, within --regions and not in --exclude."""
+    chroms = held_by_several([extent.chroms for extent in extents])
+    sizes = np.zeros(len(chroms), dtype=np.int64)
+    if genome.sizes:
+        sizes[:] = [genome.sizes.get(key, 0) for key in chroms.keys]
+    lengths = sizes.copy()
+    for extent in extents:
+        index = extent.chroms.find(chroms.keys)
+        np.maximum(lengths, np.where(index >= 0, extent.ends[index], 0), out=lengths)
+
+    kept = Intervals(chroms.origins, chroms.origins + lengths)
+    if genome.regions:
+        kept = intersect(kept, chroms.adopt(genome.regions.spans, genome.regions.chroms)[0])
+    if genome.exclude:
+        excluded, _ = chroms.adopt(genome.exclude.spans, genome.exclude.chroms)
+        kept = intersect(kept, excluded.complement())
+    if not len(kept):
+        raise NothingToCompareError(
+            f"nothing to compare: --regions and --exclude leave no base of {first_few(chroms.names)}; "
+            "check their chromosome names and positions"
+        )
+    return Scope(genome=genome, chroms=chroms, lengths=lengths, size_known=sizes > 0, kept=kept)
+
+
+def scope_warnings(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
+    """What was assumed about the inputs, and which of their chromosomes are not compared."""
+    warnings = [
+        f"{extent.origin.name}: rows lie on no grid, so bins of {format_bp(extent.bin_size)} are assumed "
+        "(see --bin-size)"
+        for extent in extents
+        if extent.bin_size_assumed
+    ]
+    exclude = scope.genome.exclude
+    if exclude and (scope.chroms.find(exclude.chroms.keys) < 0).all():
+        warnings.append(f"{exclude.origin.name}: --exclude names none of the compared chromosomes")
+    if len(extents) == 2:
+        return warnings + _left_out_of_a_pair(scope, extents)
+    return warnings + _left_out_of_a_cohort(scope, extents)
+
+
+def _left_out_of_a_pair(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
+    unshared = [scope.unshared(extent) for extent in extents]
+    on_both_sides = all(names for names, _ in unshared)
+    advice = "; if some are one under two names, give --chrom-aliases" if on_both_sides else ""
+    return [
+        f"{extent.origin.name}: not compared on {count_of(len(names), 'chromosome')} that the other input lacks "
+        f"({first_few(names)}; {format_bp(bases)}){advice}"
+        for extent, (names, bases) in zip(extents, unshared, strict=True)
+        if names
+    ]
+
+
+def _left_out_of_a_cohort(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
+    warnings = []
+    lacking = {extent.origin.name: int((~scope.held_by(extent)).sum()) for extent in extents}
+    worst_first = sorted(lacking, key=lambda name: -lacking[name])
+    if short := [f"{name} ({lacking[name]})" for name in worst_first if lacking[name]]:
+        warnings.append(
+            f"each pair is compared on the chromosomes that both have; some are missing in {first_few(short)}"
+        )
+    if alone := [name for extent in extents for name in scope.unshared(extent)[0]]:
+        warnings.append(f"chromosomes that only one sample has left out: {first_few(alone)}")
+    return warnings
+
+
+def nothing_shared(a: InputExtent, b: InputExtent) -> NothingToCompareError:
+    return NothingToCompareError(
+        f"nothing to compare: {a.origin.file} and {b.origin.file} cover no base in common "
+        "(within --regions and outside --exclude, if given)"
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlacedStates:
+    """A segmentation on the scope's axis. `selected_bp` counts the file's own bases there, and no filled gap."""
+
+    labels: tuple[str, ...]
+    runs: Runs
+    selected_bp: int
+
+
+def place_states(
+    segments: Segmentation, scope: Scope, gap_label: str | None, unused_labels: Iterable[str] = ()
+) -> PlacedStates:
+    """Clip the states to the scope, and fill the gaps on their chromosomes with `gap_label`, if one is given."""
+    spans, rows = scope.chroms.adopt(segments.runs.spans, segments.chroms)
+    runs = Runs(spans, segments.runs.state[rows]).clipped(scope.kept)
+    selected_bp = runs.spans.total
+
+    to_fill = intersect(scope.whole[scope.held_by(segments.extent)], scope.kept)
+    filler = gap_label if selected_bp < to_fill.total else None
+    labels = natural_order({*segments.labels, *unused_labels, *([filler] if filler else [])})
+    if labels != segments.labels:
+        new_index = np.array([labels.index(label) for label in segments.labels], dtype=np.uint16)
+        runs = Runs(runs.spans, new_index[runs.state])
+    if filler:
+        runs = runs.filled(to_fill, labels.index(filler))
+    return PlacedStates(labels=labels, runs=runs, selected_bp=selected_bp)
+
+
+def check_state_count(segments: Segmentation) -> Segmentation:
+    if len(segments.labels) > MAX_STATES:
+        raise InputError(
+            f"{segments.origin.file}: {len(segments.labels):,} states, over the limit of {MAX_STATES:,} in a "
+            "comparison; check that the fourth column holds states, or merge them into fewer"
+        )
+    return segments
+
+
+def equate_labels(inputs: Sequence[tuple[str, ...]], *, same_model: bool, gap_label: str | None) -> SharedLabels | None:
+    """`shared_labels`, which also refuses inputs that cannot be of the one model that is claimed for them."""
+    fullest = max(inputs, key=len)
+    for labels in dict.fromkeys(inputs):
+        if same_model and not join_labels(labels, fullest):
+            raise InputError(
+                f"--same-model is given, but no label is common to both inputs ({first_few(fullest)} against "
+                f"{first_few(labels)}); leave it out, or relabel one input first"
+            )
+    return shared_labels(inputs, same_model=same_model, gap_label=gap_label)

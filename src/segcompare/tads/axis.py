@@ -1,0 +1,73 @@
+"""The axis on which TAD sets are scored: only the bases in scope, laid end to end.
+
+A domain that an excluded stretch cuts in two thus stays one domain, and a cut is never taken for a boundary.
+"""
+
+import numpy as np
+
+from segcompare.core.arrays import Array, Floats, Ints, distinct
+from segcompare.core.chromosomes import chromosome_of
+from segcompare.core.inputs import DomainSet
+from segcompare.core.intervals import Intervals, Ruler, between, intersect
+from segcompare.core.prepare import Scope
+
+
+class ByChromosome:
+    """Sorted rows, divided among the chromosomes. It takes the first row of each, and the end of the last."""
+
+    def __init__(self, first_rows: Ints) -> None:
+        self.count: Ints = first_rows[1:] - first_rows[:-1]
+        self._occupied = self.count > 0
+        self._first_rows = first_rows[:-1][self._occupied]
+
+    def sum(self, values: Array) -> Floats:
+        totals = np.zeros(len(self.count))
+        totals[self._occupied] = np.add.reduceat(values, self._first_rows, dtype=float)
+        return totals
+
+
+class ComparedAxis:
+    """`ruler` converts between this axis and the genome's own. `borders` are where the chromosomes meet on it."""
+
+    def __init__(self, scope: Scope) -> None:
+        kept = scope.kept
+        self.scope = scope
+        self.ruler = Ruler(kept)
+        self.borders: Ints = np.append(self.ruler.measure(scope.chroms.origins), kept.total)
+        self._nothing_cut = kept.total == int(scope.lengths.sum())
+
+        # Where a chromosome's size is unknown it ends with its last domain, and that end is a boundary like any other.
+        chrom = chromosome_of(kept.end)
+        at_last_domain = (kept.end == scope.whole.end[chrom]) & ~scope.size_known[chrom]
+        self._no_boundary = distinct(kept.start, kept.end[~at_last_domain])
+
+    def place(self, domains: DomainSet, flatten: str | None) -> Intervals:
+        spans, _ = self.scope.chroms.adopt(domains.spans, domains.chroms)
+        spans = self.ruler.compress(_flattened(spans, flatten))
+        return spans if self._nothing_cut else spans.without_empty().sorted_distinct()
+
+    def by_chromosome(self, spans: Intervals) -> ByChromosome:
+        return ByChromosome(spans.start.searchsorted(self.borders))
+
+    def piece_edges(self, spans: Intervals) -> Ints:
+        """The edges of the pieces: the domains, and the gaps between them."""
+        return distinct(spans.start, spans.end, self.borders)
+
+    def boundaries(self, spans: Intervals) -> Ints:
+        """The distinct edges on the genome's own axis, less position 0, known chromosome ends and cuts."""
+        on_genome = self.ruler.expand(spans)
+        edges = distinct(on_genome.start, on_genome.end)
+        nearest = edges.searchsorted(self._no_boundary)
+        is_an_edge = np.append(edges, -1)[nearest] == self._no_boundary
+        return np.delete(edges, nearest[is_an_edge])
+
+    def boundaries_by_chromosome(self, boundaries: Ints) -> ByChromosome:
+        return ByChromosome(np.append(boundaries.searchsorted(self.scope.chroms.origins), len(boundaries)))
+
+
+def _flattened(spans: Intervals, how: str | None) -> Intervals:
+    """`outer` joins what overlaps; `inner` cuts at every edge."""
+    if how is None or spans.disjoint:
+        return spans
+    blocks = spans.merged(touching=False)
+    return blocks if how == "outer" else intersect(between(distinct(spans.start, spans.end)), blocks)
