@@ -66,7 +66,7 @@ def test_the_files_of_states(cli, tmp_path):
     ]
     assert [row["state_b"] for row in pairs[:10]] == [f"E{number}" for number in range(1, 11)]
     multiqc = json.loads((tmp_path / "segcompare_mqc.json").read_text())
-    assert multiqc["data"]["GM12878_8_segments_vs_K562_10_segments"]["nmi"] == summary["scores"]["nmi"]
+    assert [row["nmi"] for row in multiqc["data"].values()] == [summary["scores"]["nmi"]]
 
 
 def test_the_files_of_tads(cli, tmp_path):

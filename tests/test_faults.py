@@ -6,10 +6,11 @@ import resource
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from samples import COMMAND, STATES, TADS, files_under, painted
+from samples import COMMAND, EMISSION_FLAGS, STATES, TADS, files_under, painted
 
 import segcompare as sc
 
@@ -19,6 +20,13 @@ from segcompare.io import writers
 from segcompare.__main__ import main
 number = int(sys.argv.pop(1))
 writers.bed9 = lambda *_: lambda file: (file.write(b"half"), file.flush(), os.kill(os.getpid(), number))
+main()
+"""
+KILLED_WHILE_RENAMING = """
+import os, pathlib, sys
+from segcompare.__main__ import main
+allowed, rename = iter(range(int(sys.argv.pop(1)))), pathlib.Path.replace
+pathlib.Path.replace = lambda *paths: os.kill(os.getpid(), 9) if next(allowed, None) is None else rename(*paths)
 main()
 """
 
@@ -42,15 +50,68 @@ def test_a_second_run_leaves_no_stale_file_and_spares_the_users(earlier, cli):
     assert {path.name for path in earlier.iterdir()} == {*listed, "summary.json", "notes.txt"}
 
 
-def test_a_link_in_the_folder_is_replaced_and_not_followed(earlier, write, cli):
-    (earlier / "domains.tsv").symlink_to(outside := write("keep", "keep.txt"))
-    assert (cli(*tads_into(earlier)).code, outside.read_text()) == (0, "keep")
+def test_a_link_in_the_folder_is_not_followed(earlier, write, cli):
+    (earlier / "changes.bed").unlink()
+    (earlier / "changes.bed").symlink_to(outside := write("keep", "keep.txt"))
+    assert cli(*tads_into(earlier)).code == 2
+    assert outside.read_text() == "keep"
+
+
+@pytest.mark.parametrize("name", ["domains.tsv", "report.html", "summary.json"])
+def test_a_file_of_the_users_is_refused_before_the_work(name, write, tmp_path, cli):
+    mine = write('{"tool": "another"}', f"out/{name}")
+    outcome = cli("tads", "gone.bed", "gone.bed", "-o", mine.parent)
+    assert outcome.code == 2
+    assert str(mine) in outcome.err
+    with pytest.raises(sc.UsageError, match=name):
+        sc.compare_tads(*TADS, permutations=0).write(mine.parent)
+    assert files_under(tmp_path / "out") == {name: b'{"tool": "another"}'}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        (["demo", "-o"], "data/README.md"),
+        (["relabel", STATES[0], "--like", STATES[1], *EMISSION_FLAGS, "-o", "x.bed", "--chromhmm"], "labels.txt"),
+    ],
+)
+def test_other_outputs_spare_the_users_files_too(arguments, name, write, tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mine = write("E1\tmine\n", f"out/{name}")
+    assert cli(*arguments, "out").code == 2
+    assert mine.read_text() == "E1\tmine\n"
+
+
+@pytest.mark.parametrize("renames", [0, 1, 3, 7, 9])
+def test_what_a_run_killed_among_its_renames_left_is_recognised(renames, earlier, cli):
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_RENAMING, str(renames), *tads_into(earlier)])
+    assert killed.returncode == -9
+    assert cli(*tads_into(earlier)).code == 0
+    listed = json.loads((earlier / "summary.json").read_text())["outputs"]
+    assert {path.name for path in earlier.iterdir()} == {*listed, "summary.json", "notes.txt"}
+
+
+def test_runs_into_one_folder_all_finish(tmp_path):
+    results = [sc.compare_tads(*TADS, permutations=0), sc.compare_states(*STATES, changes=True)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda result: result.write(tmp_path, report=False), results * 6))
+    listed = json.loads((tmp_path / "summary.json").read_text())["outputs"]
+    assert set(files_under(tmp_path)) == {*listed, "summary.json"}
+
+
+def test_multiqc_gets_every_column_and_a_row_of_its_own_from_each_run(tmp_path):
+    tables = []
+    for permutations in (0, 3):
+        sc.compare_tads(*TADS, permutations=permutations).write(tmp_path, report=False)
+        tables.append(json.loads((tmp_path / "segcompare_mqc.json").read_text()))
+    assert tables[0]["headers"] == tables[1]["headers"]
+    assert tables[0]["data"].keys().isdisjoint(tables[1]["data"])
 
 
 def test_an_edited_summary_cannot_remove_files_elsewhere(earlier, write, cli):
     outside = write("keep", "keep.txt")
-    write(json.dumps({"tool": "segcompare", "outputs": ["../keep.txt", str(outside)]}), "out/summary.json")
-    assert (cli(*tads_into(earlier)).code, outside.read_text()) == (0, "keep")
+    write(json.dumps({"tool": "segcompare", "outputs": ["../keep.txt", str(outside)]}), "new/summary.json")
+    assert (cli(*tads_into(earlier.with_name("new"))).code, outside.read_text()) == (0, "keep")
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)])
@@ -112,7 +173,7 @@ def test_a_full_stdout(arguments):
 def test_an_unwritable_folder(write, tmp_path, cli, monkeypatch):
     assert "a folder is needed" in cli(*tads_into(write("x", "file") / "out")).err
     (tmp_path / "out/domains.tsv").mkdir(parents=True)
-    assert (cli(*tads_into(tmp_path / "out")).code, files_under(tmp_path / "out")) == (1, {})
+    assert (cli(*tads_into(tmp_path / "out")).code, files_under(tmp_path / "out")) == (2, {})
     monkeypatch.setattr(os, "access", lambda *_: False)
     assert cli(*tads_into(tmp_path)) == (1, "", f"error: cannot write {tmp_path}: Permission denied\n")
 

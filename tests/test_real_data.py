@@ -87,3 +87,21 @@ def test_replicates_cluster_by_cell_type(data):
     assert (order[1:] != order[:-1]).sum() == 2
     assert jaccard[group[:, None] == group].min() > jaccard[group[:, None] != group].max()
     assert all(entry["total"] > 5 * entry["noise_floor"] for entry in result.difference_totals)
+
+
+def test_the_bin_size_of_windows_of_5_mb(data):
+    random = np.random.default_rng(0)
+    sets = [sc.read_tads(path) for path in sorted(data.glob("tads/browser_hg19/*"))[::4]]
+    right = []
+    while len(right) < 200:
+        domains = sets[random.integers(len(sets))]
+        start = int(random.integers(200_000_000))
+        window = domains.to_frame().filter(pl.col("start") >= start, pl.col("end") <= start + 5_000_000, chrom="chr2")
+        if window.height:
+            right.append(sc.read_tads(window).bin_size == domains.bin_size)
+    assert np.mean(right) > 0.9
+
+
+def test_two_annotations_of_grch38_are_not_refused(data):
+    result = sc.compare_states(data / "states/segway/encode/segway.bed.gz", next(data.glob("states/ihec18/*")))
+    assert result.compared_bp == 58_590_605

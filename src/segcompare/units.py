@@ -87,3 +87,12 @@ def first_few(names: Sequence[str], most: int = 4) -> str:
     """
     shown = ", ".join(names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def one_line(name: str) -> str:
+    """A name that fits one cell of a BED row.
+
+    >>> one_line("Weak\\tEnh")
+    'Weak Enh'
+    """
+    return re.sub(r"[\t\r\n]+", " ", name)

@@ -15,10 +15,11 @@ from segcompare.api.reading import read_inputs
 from segcompare.api.result import Result
 from segcompare.api.states import read_comparable
 from segcompare.cohort.compare import Cohort, CohortComparison, compare_samples
+from segcompare.cohort.pools import DaskClient
 from segcompare.cohort.states import StateCohort
 from segcompare.cohort.tads import TadCohort
 from segcompare.cohort.tracks import StateSample
-from segcompare.cohort.workers import DaskClient, Progress, Workers
+from segcompare.cohort.workers import Progress, Workers
 from segcompare.core.inputs import Annotation
 from segcompare.core.option import Number, Whole, listed
 from segcompare.core.options import (
@@ -40,7 +41,7 @@ from segcompare.report.figures.cohort import figures
 from segcompare.report.figures.figure import Figure
 from segcompare.report.summary import Summary
 from segcompare.report.words.cohort import summary
-from segcompare.units import Size, first_few
+from segcompare.units import Size, first_few, one_line
 
 
 class CohortResult(Result[CohortComparison]):
@@ -127,7 +128,8 @@ class CohortResult(Result[CohortComparison]):
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         """Each sample's mean score with the others."""
-        rows: dict[str, dict[str, float | None]] = {name: {} for name in self.names}
+        columns = [f"mean_{score.name}" for score in self._found.kind.scores]
+        rows: dict[str, dict[str, float | None]] = {name: dict.fromkeys(columns) for name in self.names}
         for score, matrix in self._found.matrices.items():
             left_out = np.eye(len(matrix), dtype=bool) | np.isnan(matrix)
             means = np.ma.masked_array(matrix, left_out).mean(axis=1).tolist()
@@ -167,6 +169,9 @@ def compare_cohort(
     sample: str | None = None,
     window: Size | None = None,
     bin_size: Size | None = None,
+    columns: Iterable[object] | None = None,
+    coordinates: str | None = None,
+    sheet: str | None = None,
 ) -> CohortResult:
     """Compare all pairs of many segmentations (`kind` "states") or TAD sets ("tads"), and their groups.
 
@@ -221,6 +226,9 @@ def compare_cohort(
         sample=sample,
         window=window,
         bin_size=bin_size,
+        columns=columns,
+        coordinates=coordinates,
+        sheet=sheet,
     )
     workers = Workers(threads=options.thread_count, executor=executor, progress=progress)
     return CohortResult(run_cohort(_inputs(files), reading, options, workers, groups))
@@ -273,7 +281,7 @@ def _group_names(groups: Iterable[object]) -> list[str | None]:
     names: list[str | None] = []
     for group in listed(groups):
         missing = not isinstance(group, str) and str(group) in ("None", "nan", "<NA>")
-        names.append(None if missing else str(group) or None)
+        names.append(None if missing else one_line(str(group)) or None)
     return names
 
 

@@ -38,7 +38,7 @@ def converted_annotation(kind: str, one: Input, options: ConvertOptions) -> Clea
 
 
 def converted_emissions(file: str, options: ReadOptions) -> CleanCopy:
-    read = read_emission_table(file, options.format)
+    read = read_emission_table(file, options)
     paths = list(read.origin.paths)
     return CleanCopy(
         writer=writers.tsv(read.to_frame()), description=read.describe(), origin=read.origin, input_paths=paths

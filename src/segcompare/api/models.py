@@ -9,7 +9,7 @@ from segcompare.api.keywords import documented
 from segcompare.api.reading import with_names
 from segcompare.api.result import Result
 from segcompare.core.inputs import Emissions
-from segcompare.core.options import ModelOptions, Source
+from segcompare.core.options import ModelOptions, ReadOptions, Source
 from segcompare.core.origin import Record
 from segcompare.errors import UsageError
 from segcompare.io import writers
@@ -71,6 +71,7 @@ def compare_models(
     marks: Mapping[str, str] | None = None,
     names: Iterable[object] | None = None,
     format: str | None = None,
+    sheet: str | None = None,
 ) -> ModelsResult:
     """Find, from emissions alone, which states of `reference` persist, split, merge or vanish in each other model.
 
@@ -79,12 +80,13 @@ def compare_models(
     sources = [reference]
     for other in others:
         sources += other if isinstance(other, list | tuple) else [other]
-    options = ModelOptions(one_to_one=one_to_one, marks=marks, names=names, format=format)
+    options = ModelOptions(one_to_one=one_to_one, marks=marks, names=names, format=format, sheet=sheet)
     return ModelsResult(run_models(sources, options))
 
 
 def run_models(sources: Sequence[Source | Emissions], options: ModelOptions) -> ModelComparison:
     if len(sources) < 2:
         raise UsageError("give at least one model to compare with the reference")
-    reference, *others = with_names([read_emission_table(source, options.format) for source in sources], options.names)
+    reading = ReadOptions(format=options.format, sheet=options.sheet)
+    reference, *others = with_names([read_emission_table(source, reading) for source in sources], options.names)
     return compare_emissions(reference, others, options)

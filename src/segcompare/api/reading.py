@@ -1,7 +1,7 @@
 """The read stage, for one input, a pair and a cohort alike."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar, cast
@@ -23,7 +23,7 @@ from segcompare.io.emissions import read_emission_table
 from segcompare.io.lookups import read_genome
 from segcompare.io.readers import read_domain_set, read_segmentation
 from segcompare.io.rows import Input
-from segcompare.units import Size
+from segcompare.units import Size, one_line
 
 Read = TypeVar("Read", bound=Annotation)
 Named = TypeVar("Named", bound=Annotation | Emissions)
@@ -39,6 +39,9 @@ def read_states(
     sample: str | None = None,
     window: Size | None = None,
     bin_size: Size | None = None,
+    columns: Iterable[object] | None = None,
+    coordinates: str | None = None,
+    sheet: str | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
 ) -> Segmentation:
@@ -49,6 +52,9 @@ def read_states(
         sample=sample,
         window=window,
         bin_size=bin_size,
+        columns=columns,
+        coordinates=coordinates,
+        sheet=sheet,
     )
     genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
     return read_segmentation(Input(source=source, options=options), genome)
@@ -63,6 +69,9 @@ def read_tads(
     sample: str | None = None,
     window: Size | None = None,
     bin_size: Size | None = None,
+    columns: Iterable[object] | None = None,
+    coordinates: str | None = None,
+    sheet: str | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
 ) -> DomainSet:
@@ -73,15 +82,18 @@ def read_tads(
         sample=sample,
         window=window,
         bin_size=bin_size,
+        columns=columns,
+        coordinates=coordinates,
+        sheet=sheet,
     )
     genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
     return read_domain_set(Input(source=source, options=options), genome)
 
 
-@documented(ModelOptions)
-def read_emissions(source: Source | Emissions, *, format: str | None = None) -> Emissions:
+@documented(ReadOptions, ModelOptions)
+def read_emissions(source: Source | Emissions, *, format: str | None = None, sheet: str | None = None) -> Emissions:
     """Read ChromHMM's emissions or model file, Segway's signal table, IDEAS's .para, or a frame of state by mark."""
-    return read_emission_table(source, ModelOptions(format=format).format)
+    return read_emission_table(source, ReadOptions(format=format, sheet=sheet))
 
 
 def read_inputs(inputs: Sequence[Input], read: Reader[Read], options: CommonOptions) -> tuple[list[Read], Scope]:
@@ -142,7 +154,8 @@ def with_names(inputs: Sequence[Named], names: Sequence[str | None] | None) -> l
             if clashes and bearers_of_longer[name] == 1 and name not in bearers:
                 chosen[index] = name
     return [
-        cast(Named, one.with_origin(replace(one.origin, name=name))) for one, name in zip(inputs, chosen, strict=True)
+        cast(Named, one.with_origin(replace(one.origin, name=one_line(name))))
+        for one, name in zip(inputs, chosen, strict=True)
     ]
 
 

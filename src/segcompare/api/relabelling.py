@@ -1,6 +1,7 @@
 """relabel and its result."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -22,7 +23,7 @@ from segcompare.errors import UsageError
 from segcompare.io import writers
 from segcompare.io.emissions import read_emission_table
 from segcompare.io.lookups import read_state_map
-from segcompare.io.publish import publish
+from segcompare.io.publish import foreign_file, publish
 from segcompare.io.rows import Input
 from segcompare.report.summary import terminal_text
 from segcompare.report.words.states import relabel_summary
@@ -59,6 +60,8 @@ class Relabelled:
     def write(self, path: str | os.PathLike[str], *, chromhmm: str | os.PathLike[str] | None = None) -> None:
         """Write BED9 and, into the folder `chromhmm`, the files for ChromHMM's Reorder and MakeBrowserFiles."""
         files = {Path(chromhmm) / name: writer for name, writer in self._chromhmm_files().items()} if chromhmm else {}
+        if chromhmm:
+            _check_chromhmm_folder(Path(chromhmm))
         publish(files | {Path(path): self.bed_writer()}, self.comparison.input_paths)
 
     def bed_writer(self) -> writers.Writer:
@@ -82,6 +85,17 @@ class Relabelled:
 
     def __repr__(self) -> str:
         return terminal_text(relabel_summary(self._found, self.mapping))
+
+
+def _check_chromhmm_folder(folder: Path) -> None:
+    """An earlier run's three files have a line per state of the model, in the new order. Any others are the user's."""
+    patterns = {"order.txt": r"\d+\t(\d+)", "labels.txt": r"U(\d+)\t.*", "colors.txt": r"(\d+)\t[\d,]+"}
+    present = [folder / name for name in patterns if (folder / name).exists()]
+    for path in present:
+        lines = path.read_text(errors="replace").splitlines()
+        numbers = [int(row[1]) if (row := re.fullmatch(patterns[path.name], line)) else 0 for line in lines]
+        if len(present) < len(patterns) or numbers != list(range(1, len(lines) + 1)):
+            raise foreign_file(path)
 
 
 @documented(RelabelOptions, ReadOptions)
@@ -125,6 +139,15 @@ def relabel(
     bin_size: Size | None = None,
     bin_size_a: Size | None = None,
     bin_size_b: Size | None = None,
+    columns: Iterable[object] | None = None,
+    columns_a: Iterable[object] | None = None,
+    columns_b: Iterable[object] | None = None,
+    coordinates: str | None = None,
+    coordinates_a: str | None = None,
+    coordinates_b: str | None = None,
+    sheet: str | None = None,
+    sheet_a: str | None = None,
+    sheet_b: str | None = None,
 ) -> Relabelled:
     """Give all of `a`'s segments the names and colours of their counterparts in `like`, the reference.
 
@@ -138,6 +161,9 @@ def relabel(
             sample=own(sample, sample_a, sample_b),
             window=own(window, window_a, window_b),
             bin_size=own(bin_size, bin_size_a, bin_size_b),
+            columns=own(columns, columns_a, columns_b),
+            coordinates=own(coordinates, coordinates_a, coordinates_b),
+            sheet=own(sheet, sheet_a, sheet_b),
         )
         return Input(source=source, options=reading)
 

@@ -1,5 +1,6 @@
 """What every result can do: show itself, plot itself and write its files."""
 
+import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -112,7 +113,7 @@ class Result(ABC, Generic[Found]):
         """Write every file into the folder, in place of an earlier result there."""
         options = WriteOptions(report=report, figures=figures)
         files = self._files()
-        files["segcompare_mqc.json"] = writers.multiqc(self._command, self._multiqc_rows())
+        files["segcompare_mqc.json"] = writers.multiqc(self._command, self._multiqc_rows(), self._fingerprint())
         drawn = self._figures() if options.report or options.figures else []
         if options.report:
             from segcompare.report.page import DATA_FOLDER, report_page
@@ -125,6 +126,10 @@ class Result(ABC, Generic[Found]):
             files |= _figure_data(drawn, "figures")
         files[SUMMARY] = writers.of_text(writers.json_text(self.summary | {"outputs": sorted(files)}))
         publish_result(Path(folder), files, self.input_paths)
+
+    def _fingerprint(self) -> str:
+        """A few letters that tell this result from any other."""
+        return hashlib.sha256(writers.json_text(self.summary).encode()).hexdigest()[:6]
 
     def __str__(self) -> str:
         return terminal_text(self._in_words())

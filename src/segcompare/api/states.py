@@ -120,6 +120,15 @@ def compare_states(
     bin_size: Size | None = None,
     bin_size_a: Size | None = None,
     bin_size_b: Size | None = None,
+    columns: Iterable[object] | None = None,
+    columns_a: Iterable[object] | None = None,
+    columns_b: Iterable[object] | None = None,
+    coordinates: str | None = None,
+    coordinates_a: str | None = None,
+    coordinates_b: str | None = None,
+    sheet: str | None = None,
+    sheet_a: str | None = None,
+    sheet_b: str | None = None,
 ) -> StatesResult:
     """Find which state of `a` is which state of `b`, and how alike the two annotations are.
 
@@ -139,6 +148,9 @@ def compare_states(
             sample=own(sample, sample_a, sample_b),
             window=own(window, window_a, window_b),
             bin_size=own(bin_size, bin_size_a, bin_size_b),
+            columns=own(columns, columns_a, columns_b),
+            coordinates=own(coordinates, coordinates_a, coordinates_b),
+            sheet=own(sheet, sheet_a, sheet_b),
         )
         return Input(source=source, options=reading)
 

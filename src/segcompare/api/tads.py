@@ -116,7 +116,10 @@ class TadsResult(Result[TadComparison]):
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         chance = self._found.chance or {}
-        adjusted = {f"{score.name}_adjusted": baseline.adjusted for score, baseline in chance.items()}
+        adjusted = {
+            f"{score.name}_adjusted": chance[score].adjusted if score in chance else None
+            for score in self._found.scores
+        }
         return {"_vs_".join(self.names): self.scores | adjusted}
 
 
@@ -152,6 +155,15 @@ def compare_tads(
     bin_size: Size | None = None,
     bin_size_a: Size | None = None,
     bin_size_b: Size | None = None,
+    columns: Iterable[object] | None = None,
+    columns_a: Iterable[object] | None = None,
+    columns_b: Iterable[object] | None = None,
+    coordinates: str | None = None,
+    coordinates_a: str | None = None,
+    coordinates_b: str | None = None,
+    sheet: str | None = None,
+    sheet_a: str | None = None,
+    sheet_b: str | None = None,
 ) -> TadsResult:
     """Find how alike two TAD sets are, how far above chance that is, and where they differ.
 
@@ -171,6 +183,9 @@ def compare_tads(
             sample=own(sample, sample_a, sample_b),
             window=own(window, window_a, window_b),
             bin_size=own(bin_size, bin_size_a, bin_size_b),
+            columns=own(columns, columns_a, columns_b),
+            coordinates=own(coordinates, coordinates_a, coordinates_b),
+            sheet=own(sheet, sheet_a, sheet_b),
         )
         return Input(source=source, options=reading)
 

@@ -21,11 +21,9 @@ def read_ahead(kind: str, files: Sequence[tuple[str, ReadOptions]], threads: int
     unpacked = [_unpacking(path, threads) for path, _ in files]
 
     from segcompare.io.rows import Input, read_rows
-    from segcompare.io.state_formats import STATE_FORMATS
-    from segcompare.io.tad_formats import TAD_FORMATS
 
     def parse(content: Callable[[], Content | str], options: ReadOptions) -> "Rows":
-        return read_rows(content(), STATE_FORMATS if kind == "states" else TAD_FORMATS, options)
+        return read_rows(content(), "states" if kind == "states" else "tads", options)
 
     return [
         Input(source=path, options=options, parsed=Background(partial(parse, content, options), now=threads > 1))

@@ -1,5 +1,6 @@
 """The commands on a cohort, with their progress bar and their Dask client."""
 
+import logging
 import sys
 import warnings
 from collections.abc import Iterator
@@ -8,13 +9,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from segcompare.cli.files import cohort_files
 from segcompare.cli.flags import debug, takes
-from segcompare.cli.show import Output
+from segcompare.cli.show import Output, say
 from segcompare.core.options import ReadOptions, StateCohortOptions, TadCohortOptions
 from segcompare.errors import InputError, UsageError
 
 if TYPE_CHECKING:
-    from segcompare.cohort.workers import DaskClient, Progress
+    from segcompare.cohort.pools import DaskClient
+    from segcompare.cohort.workers import Progress
 
 _CONNECT_SECONDS = 15
 
@@ -41,6 +44,7 @@ def _add_command(name: str, options: type[StateCohortOptions | TadCohortOptions]
         reading: ReadOptions,
         scheduler: str | None,
     ) -> None:
+        output.check(cohort_files(options))
         from segcompare.api.cohort import CohortResult, run_cohort
         from segcompare.cohort.workers import Workers
         from segcompare.io.rows import Input
@@ -48,7 +52,7 @@ def _add_command(name: str, options: type[StateCohortOptions | TadCohortOptions]
         with ExitStack() as stack:
             client = stack.enter_context(_dask_client(scheduler)) if scheduler else None
             progress = _bar(stack) if sys.stderr.isatty() and not output.quiet else None
-            workers = Workers(threads=options.thread_count, executor=client, progress=progress)
+            workers = Workers(threads=options.thread_count, executor=client, progress=progress, on_waiting=say)
             found = run_cohort([Input(source=file) for file in files], reading, options, workers)
         output.deliver(CohortResult(found))
 
@@ -80,6 +84,7 @@ def _dask_client(address: str) -> Iterator["DaskClient"]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address} ({error}); check the address") from error
+    logging.getLogger("distributed.client").disabled = True  # It logs a traceback for what is one error here.
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")  # the samples, each sent once
         try:

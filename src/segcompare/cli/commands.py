@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from segcompare.cli.ahead import read_ahead
+from segcompare.cli.files import MODEL_FILES, state_files, tad_files
 from segcompare.cli.flags import PER_SIDE_HELP, debug, takes, takes_reading_by_side
 from segcompare.cli.show import Output, Printing, Quiet, print_json, print_text, say, say_all, to_stdout
 from segcompare.core.options import (
@@ -20,7 +21,7 @@ from segcompare.core.options import (
     ThreadOptions,
 )
 from segcompare.errors import UsageError
-from segcompare.io.publish import publish
+from segcompare.io.publish import foreign_file, publish
 
 _DEMO_STATES = """\
 Two real ChromHMM models of chr11 (hg18), trained on ENCODE's ChIP-seq data for GM12878 and K562
@@ -51,6 +52,7 @@ def states(
     reading_b: ReadOptions,
 ) -> None:
     """Which chromatin state of A is which state of B?"""
+    output.check(state_files(options))
     one, other = read_ahead(
         "states", [(a, reading_a.over(reading)), (b, reading_b.over(reading))], options.thread_count
     )
@@ -76,6 +78,7 @@ def tads(
     reading_b: ReadOptions,
 ) -> None:
     """How alike are two TAD sets, and where do they differ?"""
+    output.check(tad_files(options))
     one, other = read_ahead("tads", [(a, reading_a.over(reading)), (b, reading_b.over(reading))], options.thread_count)
     from segcompare.api.tads import TadsResult, run_tads
 
@@ -93,6 +96,7 @@ def models(reference: str, others: tuple[str, ...], output: Output, options: Mod
 
     Compares the emissions of a REFERENCE model with those of one other, or of a series of state counts or seeds.
     """
+    output.check(MODEL_FILES)
     from segcompare.api.models import ModelsResult, run_models
 
     output.deliver(ModelsResult(run_models([reference, *others], options)))
@@ -187,11 +191,20 @@ def demo(output: Output, options: ThreadOptions) -> None:
 
     With -o DIR, the results go to DIR/states and DIR/tads, and the inputs to DIR/data.
     """
+    examples = Path(str(files("segcompare") / "examples"))
+    copies = {}
+    if output.output:
+        inputs = [file for file in examples.rglob("*") if file.is_file()]
+        copies = {Path(output.output, "data", file.relative_to(examples)): file.read_bytes() for file in inputs}
+    for path, content in copies.items():
+        if path.exists() and path.read_bytes() != content:
+            raise foreign_file(path)
+    _into(output, "states").check(state_files(StateOptions()))
+    _into(output, "tads").check(tad_files(TadOptions()))
     from segcompare.api.states import compare_states
     from segcompare.api.tads import compare_tads
     from segcompare.io.writers import of_bytes
 
-    examples = Path(str(files("segcompare") / "examples"))
     of_states = compare_states(
         examples / "GM12878_8_segments.bed.gz",
         examples / "K562_10_segments.bed.gz",
@@ -207,10 +220,11 @@ def demo(output: Output, options: ThreadOptions) -> None:
     for name, introduction, result in (("states", _DEMO_STATES, of_states), ("tads", _DEMO_TADS, of_tads)):
         if not quiet:
             print_text(introduction)
-        folder = str(Path(output.output, name)) if output.output else None
-        replace(output, output=folder, json=False, quiet=quiet).deliver(result)
-    if output.output:
-        inputs = [file for file in examples.iterdir() if file.is_file()]
-        publish({Path(output.output, "data", file.name): of_bytes(file.read_bytes()) for file in inputs}, ())
+        replace(_into(output, name), json=False, quiet=quiet).deliver(result)
+    publish({path: of_bytes(content) for path, content in copies.items()}, ())
     if output.json:
         print_json({"states": of_states.summary, "tads": of_tads.summary})
+
+
+def _into(output: Output, subfolder: str) -> Output:
+    return replace(output, output=Path(output.output, subfolder) if output.output else None)

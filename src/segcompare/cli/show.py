@@ -70,10 +70,10 @@ class Printing(Quiet):
 class Output(WriteOptions, Printing):
     output: Option[str | Path, str | None] = Option(folder, "DIR", "Write the tables and the report into this folder.")
 
-    def __post_init__(self) -> None:
+    def check(self, files: list[str]) -> None:
         """Fail before any work is done."""
         if self.output:
-            check_folder(Path(self.output))
+            check_folder(Path(self.output), [*files, "report.html"] if self.report else files)
         elif self.figures:
             raise UsageError("--figures needs a folder to write to; give -o DIR")
 

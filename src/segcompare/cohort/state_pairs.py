@@ -12,7 +12,9 @@ At 10, A leaves x and enters y while B is in p: A's half gains 10 under (x, p), 
 leaves p and enters q while A is in y: B's half gains 30 under (y, p), and loses 30 under (y, q). Together (y, p) has
 30 - 10 = 20 bases. Where both have an edge, as at 0 and 40, the earlier sample of the cohort moves first.
 
-A half needs only the other sample's state at each edge. One lookup table per sample thus serves a whole block.
+A half needs only the other sample's state at each edge. One lookup table per sample thus serves a whole block,
+which is a few samples by their index in the cohort. The tables go by the grid: all positions at which any sample has an
+edge. Code 0 stands for bases without a state; a gap label is a state like any other.
 """
 
 import math
@@ -35,17 +37,17 @@ _LARGEST_BLOCK = 32
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StateContext:
-    """What every block needs. `positions` are those of the grid's points, and `codes` counts the states and the gap."""
+    """What every block needs. `positions` are those of the grid's points, and `code_count` is the states and one."""
 
     positions: Floats
-    codes: int
+    code_count: int
     same_model: bool
     gap_label: str | None
     log_base: str
 
     @property
     def cells(self) -> int:
-        return self.codes**3 if self.codes <= _FEW_CODES else self.codes**2
+        return self.code_count**3 if self.code_count <= _FEW_CODES else self.code_count**2
 
     @property
     def window(self) -> int:
@@ -86,7 +88,7 @@ def score_state_pairs(context: StateContext, first: Block, second: Block) -> Pai
         a, b = first[one], second[other]
         with_gaps = halves[one, other] + halves[other, one].T
         table = with_gaps[1 : len(a.labels) + 1, 1 : len(b.labels) + 1]
-        # Two files alone would be filled only up to the later of their ends.
+        # The gap label fills each sample up to the cohort's last row, but a pair only up to its own.
         if context.gap_label and (overfilled := int(np.minimum(a.tails, b.tails).sum())):
             table[a.labels.index(context.gap_label), b.labels.index(context.gap_label)] -= overfilled
         namesakes = _namesakes(a.labels, b.labels, context.same_model, context.gap_label)
@@ -105,7 +107,7 @@ def _namesakes(
 
 def _half_tables(context: StateContext, movers: Block, others: Block) -> dict[tuple[int, int], Ints]:
     """What the edges of each of `movers` add to its table with each of `others`."""
-    codes, window = context.codes, context.window
+    codes, window = context.code_count, context.window
     by_transition = codes <= _FEW_CODES
     sums = np.zeros((len(movers), len(others), context.cells), dtype=np.int64)
     for low in range(0, len(context.positions), window):
@@ -115,20 +117,21 @@ def _half_tables(context: StateContext, movers: Block, others: Block) -> dict[tu
             points = member.track.edges[first:stop].astype(np.intp)
             position = context.positions[points]
             points -= low
-            row_start = member.track.codes[first : stop + 1].astype(np.intp) * codes
-            left, entered = row_start[:-1], row_start[1:]
+            first_cell = member.track.codes[first : stop + 1].astype(np.intp) * codes
+            before, after = first_cell[:-1], first_cell[1:]  # A track has one more code than edges.
             # With few states, an edge is added once, under both of its states, and they are told apart at the end.
             additions = (
-                [(left * codes + entered, position)] if by_transition else [(left, position), (entered, -position)]
+                [(before * codes + after, position)] if by_transition else [(before, position), (after, -position)]
             )
             for (other, lookup), table in zip(lookups.items(), mover_sums, strict=True):
                 if other == mover:
                     continue
-                other_has_moved = other < mover
+                other_has_moved = other < mover  # lookup[i] is its state before point i, and lookup[i + 1] after it.
                 theirs = (lookup[1:] if other_has_moved else lookup).take(points)
                 for cell, amount in additions:
                     table += np.bincount(cell + theirs, amount, len(table)).astype(np.int64)
 
+    # The axes are mover, other, the mover's state before the edge, its state after it, and the other's state.
     tables = sums.reshape(len(movers), len(others), -1, codes, codes)
     tables = tables.sum(axis=3) - tables.sum(axis=2) if by_transition else tables[:, :, 0]
     return {

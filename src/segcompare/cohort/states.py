@@ -76,7 +76,7 @@ class StateCohort:
     def score_pairs(self, workers: Workers) -> PairScores:
         context = StateContext(
             positions=end_to_end(self._grid),
-            codes=max(len(member.labels) for member in self._members) + 1,
+            code_count=max(len(member.labels) for member in self._members) + 1,
             same_model=self._options.same_model,
             gap_label=self._options.gap_label,
             log_base=self._options.log_base,

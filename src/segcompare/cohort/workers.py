@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from itertools import combinations_with_replacement
-from typing import NamedTuple, Protocol, TypeVar, cast, runtime_checkable
+from typing import NamedTuple, TypeVar
 
+from segcompare.cohort.pools import DaskClient, pool_of
 from segcompare.core.scores import Scores
 
 Member = TypeVar("Member")
@@ -30,13 +30,6 @@ class ScoredPair(NamedTuple):
 PairScores = dict[tuple[int, int], ScoredPair]
 
 
-@runtime_checkable
-class DaskClient(Protocol):
-    def get_executor(self, *, pure: bool) -> Executor: ...
-
-    def submit(self, func: Callable[[], object], *, pure: bool) -> object: ...
-
-
 @dataclass(frozen=True, kw_only=True)
 class Workers:
     """Without an `executor`, `threads` do the work."""
@@ -44,6 +37,7 @@ class Workers:
     threads: int
     executor: Executor | DaskClient | None = None
     progress: Progress | None = None
+    on_waiting: Callable[[str], None] | None = None
 
     def score_all_pairs(
         self,
@@ -61,19 +55,18 @@ class Workers:
         scores: PairScores = {}
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
-            if isinstance(executor, DaskClient):
-                executor = executor.get_executor(pure=False)
-            shared = _sent_once(context, executor)
+            pool = pool_of(executor, self.on_waiting)
+            shared = pool.send(context)
             blocks = [
-                _sent_once({index: members[index] for index in range(cuts[part], cuts[part + 1])}, executor)
+                pool.send({index: members[index] for index in range(cuts[part], cuts[part + 1])})
                 for part in range(count)
             ]
             futures: list[Future[PairScores]] = []
             stack.callback(lambda: [future.cancel() for future in futures])
-            futures += (executor.submit(work, shared, blocks[one], blocks[other]) for one, other in tasks)
+            futures += (pool.executor.submit(work, shared, blocks[one], blocks[other]) for one, other in tasks)
             self._report(0, total)
-            for future in as_completed(futures):
-                scores |= future.result()
+            for of_blocks in pool.results(futures):
+                scores |= of_blocks
                 self._report(len(scores), total)
         return scores
 
@@ -84,18 +77,3 @@ class Workers:
 
 def pairs_of(first: Mapping[int, object], second: Mapping[int, object]) -> Iterator[tuple[int, int]]:
     return ((one, other) for one in first for other in second if one < other)
-
-
-def _sent_once(value: Member, executor: Executor) -> Member:
-    """The value as an argument of many tasks.
-
-    Dask gets it once, as a task that returns it. Unlike scattered data, that survives the death of a worker.
-    """
-    client = getattr(executor, "_client", None)
-    if isinstance(client, DaskClient):
-        return cast(Member, client.submit(partial(_returned, value), pure=False))
-    return value
-
-
-def _returned(value: Member) -> Member:
-    return value

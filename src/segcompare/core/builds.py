@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -73,7 +74,7 @@ def build_problems(extents: Sequence[InputExtent]) -> list[str]:
 
     Of two inputs that clash, the one that clashes with more of the others is blamed.
     """
-    fits = [_fitting_assemblies(extent) for extent in extents]
+    fits = [_fit(extent) for extent in extents]
     alike: dict[object, list[int]] = {}  # One input is checked for all that end alike, which is most of a cohort.
     for index, (extent, fit) in enumerate(zip(extents, fits, strict=True)):
         ends = (extent.chroms.keys, extent.ends.tobytes(), extent.bin_size) if extent.runs_to_the_ends else None
@@ -96,23 +97,36 @@ def build_problems(extents: Sequence[InputExtent]) -> list[str]:
     return problems
 
 
-def _fitting_assemblies(extent: InputExtent) -> tuple[str, ...]:
-    """The assemblies that hold most of the input's bases, with no row far past a chromosome's end."""
-    fitting = []
+class _Fit(NamedTuple):
+    """The assemblies that an input may be of. If they are `known_by_the_ends`, its chromosomes end where theirs do."""
+
+    assemblies: tuple[str, ...]
+    known_by_the_ends: bool
+
+
+def _fit(extent: InputExtent) -> _Fit:
+    """An assembly must hold most of the input's bases, and no row may end further past a chromosome than a bin can."""
+    offsets = {}
     for assembly, (names, lengths) in _ASSEMBLIES.items():
         index = extent.chroms.find(_keys_of(names))
         present = index[index >= 0]
-        inside = (extent.ends[present] <= np.array(lengths)[index >= 0] + _OVERHANG_BP).all()
+        past_the_end = extent.ends[present] - np.array(lengths)[index >= 0]
+        inside = (past_the_end <= max(_OVERHANG_BP, extent.bin_size)).all()
         if inside and 2 * extent.covered_bp[present].sum() > extent.covered_bp.sum():
-            fitting.append(assembly)
-    return tuple(fitting)
+            offsets[assembly] = np.median(np.abs(past_the_end))
+    if extent.runs_to_the_ends:
+        for slack in (extent.bin_size, max(_OVERHANG_BP, extent.bin_size)):  # Segway stops before a telomere's gap.
+            if near := tuple(assembly for assembly, offset in offsets.items() if offset <= slack):
+                return _Fit(near, known_by_the_ends=True)
+    return _Fit(tuple(offsets), known_by_the_ends=False)
 
 
-def _clash(a: InputExtent, fit_a: tuple[str, ...], b: InputExtent, fit_b: tuple[str, ...]) -> str | None:
+def _clash(a: InputExtent, fit_a: _Fit, b: InputExtent, fit_b: _Fit) -> str | None:
     """What shows `a` to be of another build than `b`, if anything does."""
-    if fit_a and fit_b and set(fit_a).isdisjoint(fit_b):
-        return f"fits the genome build {' or '.join(fit_a)}, but {b.origin.file} fits {' or '.join(fit_b)}"
-    if a.runs_to_the_ends and b.runs_to_the_ends:
+    ours, theirs = fit_a.assemblies, fit_b.assemblies
+    if ours and theirs and set(ours).isdisjoint(theirs):
+        return f"fits the genome build {' or '.join(ours)}, but {b.origin.file} fits {' or '.join(theirs)}"
+    if a.runs_to_the_ends and b.runs_to_the_ends and not (fit_a.known_by_the_ends and fit_b.known_by_the_ends):
         index = b.chroms.find(a.chroms.keys)
         slack = max(_END_SLACK_BP, 2 * a.bin_size, 2 * b.bin_size)
         apart = np.abs(a.ends[index >= 0] - b.ends[index[index >= 0]]) > slack

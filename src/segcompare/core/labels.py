@@ -81,6 +81,14 @@ class SharedLabels:
         return {own: own_index[shared] for own, shared in enumerate(first) if shared >= 0 and shared in own_index}
 
 
+def _are_names(labels: Sequence[str]) -> bool:
+    """Not E1 or 1, and not one prefix with a running number, such as CS1, CS2 and CS3."""
+    if any(parse_label(label).name is None for label in labels):
+        return False
+    prefixes = Counter(numbered[1] for label in labels if (numbered := re.fullmatch(r"(\D+)\d+", label)))
+    return max(prefixes.values(), default=0) < max(2, 0.75 * len(labels))
+
+
 def shared_labels(inputs: Sequence[tuple[str, ...]], *, same_model: bool, gap_label: str | None) -> SharedLabels | None:
     """The states of all inputs, or None where their labels cannot be equated.
 
@@ -91,8 +99,7 @@ def shared_labels(inputs: Sequence[tuple[str, ...]], *, same_model: bool, gap_la
     fullest = max(own_labels.values(), key=len)
     states = list(fullest)
     for own in own_labels.values():
-        named = all(parse_label(label).name is not None for label in own)
-        if not same_model and not (named and len(join_labels(own, fullest)) == len(own)):
+        if not same_model and not (_are_names(own) and len(join_labels(own, fullest)) == len(own)):
             return None
         known = join_labels(own, states)
         states += [label for index, label in enumerate(own) if index not in known]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, SupportsFloat, SupportsIndex, TypeVar, cast
 
 from segcompare.errors import UsageError
-from segcompare.limits import MAX_MARGINS
+from segcompare.limits import MAX_MARGINS, MAX_NAME_CHARS
 from segcompare.units import NATS_PER_UNIT, Size, parse_size
 
 Given = TypeVar("Given")
@@ -127,8 +127,8 @@ def one_of(*choices: str) -> Callable[[str], str]:
 
 def label(given: object) -> str:
     text = str(given)
-    if not (text.strip() and text.isprintable()):
-        raise ExpectedError("a name without tabs or line breaks")
+    if not (text.strip() and text.isprintable() and len(text) <= MAX_NAME_CHARS):
+        raise ExpectedError(f"a name of up to {MAX_NAME_CHARS} characters, without tabs or line breaks")
     return text
 
 
@@ -136,6 +136,13 @@ def names(given: Iterable[object]) -> tuple[str, ...]:
     texts = tuple(str(name) for name in listed(given))
     if "" in texts:
         raise ExpectedError("a name for each input, separated by commas")
+    return texts
+
+
+def columns(given: Iterable[object]) -> tuple[str, ...]:
+    texts = tuple(str(column).strip() for column in listed(given))
+    if len(texts) not in (3, 4) or "" in texts or "-" in texts[1:]:
+        raise ExpectedError("chrom,start,end and for states the label, each by its header or by its number from 1")
     return texts
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 PERMUTATIONS = 199
 MIN_SUPPORT = 0.75
+COORDINATES = ("bed", "1-based", "kb", "Mb", "bins", "bins-inclusive", "bins-from-1")
 IMAGE_FORMATS = ("png", "svg", "pdf")
 
 
@@ -53,6 +54,19 @@ class ReadOptions(Options):
     bin_size: Length = Option(
         check.size_from(1), "SIZE", "The resolution, such as 40kb. Needed for a file that counts bins; else inferred."
     )
+
+    columns: Option[Iterable[object], tuple[str, ...] | None] = Option(
+        check.columns,
+        "CHROM,START,END[,LABEL]",
+        "The columns to read, by header or by number from 1. CHROM is - where --chrom gives the chromosome.",
+    )
+    coordinates: Text = Option(
+        check.one_of(*COORDINATES),
+        "KIND",
+        "How positions are counted: bed, 1-based, kb, Mb, or with --bin-size: bins (from 0, the end excluded), "
+        "bins-inclusive, bins-from-1 (inclusive).",
+    )
+    sheet: Text = Option(str, "NAME", "The sheet to read, from an Excel workbook that holds several.")
 
     def over(self, shared: "ReadOptions") -> "ReadOptions":
         """These options, with those that are not set taken from `shared`."""
@@ -149,6 +163,7 @@ class ModelOptions(MarkOptions, NameOptions, ThreadOptions):
     format: Text = Option(
         str, "NAME", "The file format (table, model, segway, ideas), where it is not recognised.", in_parameters=False
     )
+    sheet: Text = Option(str, "NAME", "The sheet to read, from Excel workbooks that hold several.", in_parameters=False)
 
 
 @dataclass(kw_only=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from segcompare.core.arrays import Ints, Mask
 from segcompare.core.builds import build_problems
-from segcompare.core.chromosomes import Chromosomes, held_by_several
+from segcompare.core.chromosomes import Chromosomes, chromosome_keys, held_by_several
 from segcompare.core.comparison import BaseAccount
 from segcompare.core.inputs import InputExtent, Segmentation
 from segcompare.core.intervals import Intervals, intersect
@@ -139,9 +139,24 @@ def scope_warnings(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
     exclude = scope.genome.exclude
     if exclude and (scope.chroms.find(exclude.chroms.keys) < 0).all():
         warnings.append(f"{exclude.origin.name}: --exclude names none of the compared chromosomes")
+    warnings += _numbered_x_warnings(extents)
     if len(extents) == 2:
         return warnings + _left_out_of_a_pair(scope, extents)
     return warnings + _left_out_of_a_cohort(scope, extents)
+
+
+def _numbered_x_warnings(extents: Sequence[InputExtent]) -> list[str]:
+    """Some tools give X the number after the last autosome's: 23 in humans, and 20 in mice."""
+    for number in ("23", "20"):
+        keys = chromosome_keys([number, "X"])
+        held = {extent.origin.name: (extent.chroms.find(keys) >= 0).tolist() for extent in extents}
+        numbered = [name for name, has in held.items() if has == [True, False]]
+        if numbered and [False, True] in held.values():
+            return [
+                f"{first_few(numbered)}: has a chromosome {number} where another input has X; if they are one, "
+                f"give --chrom-aliases a file with the line: chrX {number}"
+            ]
+    return []
 
 
 def _left_out_of_a_pair(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:

@@ -66,7 +66,7 @@ def read_configuration(path: str | os.PathLike[str]) -> Configuration:
 def _variables(path: str | os.PathLike[str]) -> dict[str, str]:
     """Each variable's value; an array's items are joined by spaces."""
     content = load(os.fspath(path))
-    script = as_text(content).decode().replace("\r\n", "\n")
+    script = as_text(content).decode()
     settings: dict[str, str] = {}
     at = 0
     while (at := _skip_blank(script, at)) < len(script):

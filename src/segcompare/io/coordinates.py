@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from segcompare.core.arrays import Array, Ints, Mask, distinct
-from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_keys, chromosome_of, position
+from segcompare.core.chromosomes import Chromosomes, chromosome_keys, chromosome_of, position
 from segcompare.core.intervals import Intervals
 from segcompare.core.prepare import Genome
 from segcompare.errors import InputError
-from segcompare.io.rows import Reading
-from segcompare.limits import MAX_CHROMOSOMES
+from segcompare.io.reading import Reading
+from segcompare.limits import MAX_CHROMOSOMES, MAX_NAME_CHARS
 from segcompare.units import count_of, first_few, format_bp
 
 TOLERATED_SHARE = 0.01
@@ -31,14 +31,20 @@ class Placed:
     where: Callable[[int], str]
 
 
-def factorise(column: pl.Series) -> tuple[list[str], Array, Array]:
+def factorise(column: pl.Series, file: str) -> tuple[list[str], Array, Array]:
     """A categorical column's distinct texts, trimmed; each one's id; and the id in each row."""
     distinct = column.unique(maintain_order=True)
     texts = distinct.cast(pl.String).str.strip_chars().str.replace(r'^"(.*)"$', "$1")
+    texts = texts.str.replace_all(r"[\t\r\n]+", " ")  # They would break a row of BED.
+    if len(long := texts.filter(texts.str.len_chars() > MAX_NAME_CHARS)):
+        what = "label" if column.name == "label" else "chromosome"
+        raise InputError(
+            f"{file}: the {what} {long[0][:30]!r}... is over the limit of {MAX_NAME_CHARS} characters; shorten it"
+        )
     return texts.to_list(), distinct.to_physical().to_numpy(), column.to_physical().to_numpy()
 
 
-def place(reading: Reading, rows: pl.DataFrame, genome: Genome, *, correct: bool = True) -> Placed:
+def place(reading: Reading, rows: pl.DataFrame, genome: Genome) -> Placed:
     def where(row: int) -> str:
         part = reading.parts[rows["part"][int(row)]]
         unit = "line" if reading.checksums else "row"
@@ -46,16 +52,19 @@ def place(reading: Reading, rows: pl.DataFrame, genome: Genome, *, correct: bool
 
     chroms, origin = _chromosomes(reading, rows["chrom"], genome.aliases, where)
     start, end = rows["start"].to_numpy(), rows["end"].to_numpy()
-    if correct:
+    if reading.may_be_corrected:
         start, end = _half_open(reading, origin, start, end)
+    if reading.boundaries:
+        end = np.where(end == start, start + 1, end)  # A point is a boundary of one base.
     if genome.sizes:
         end = _clipped(reading, chroms, chromosome_of(origin), Intervals(start, end), genome.sizes, where)
     has_bases = end > start
+    if not has_bases.all():
+        _account_for_empty_rows(reading, has_bases, end < start, where)
     start, end = origin + start, np.add(origin, end, out=origin)
     mostly_sorted = np.count_nonzero(start[1:] < start[:-1]) < len(start) // 20
     order = np.argsort(start, kind="stable" if mostly_sorted else "quicksort")
     if not has_bases.all():
-        _account_for_empty_rows(reading, has_bases, where)
         order = order[has_bases[order]]
     start = start[order]
     return Placed(chroms, Intervals(start, end[order]), order, where)
@@ -72,7 +81,7 @@ def _chromosomes(
     reading: Reading, column: pl.Series, aliases: Mapping[str, str], where: Callable[[int], str]
 ) -> tuple[Chromosomes, Ints]:
     """The chromosomes, and the position of base 0 of each row's."""
-    names, ids, row_ids = factorise(column)
+    names, ids, row_ids = factorise(column, reading.file)
     if len(names) > MAX_CHROMOSOMES:
         raise InputError(f"{reading.file}: {len(names):,} chromosomes, over the limit of {MAX_CHROMOSOMES:,}")
     if odd := [name for name in names if name.lower() in _NO_CHROMOSOME]:
@@ -149,13 +158,16 @@ def _clipped(
     return end
 
 
-def _account_for_empty_rows(reading: Reading, has_bases: Mask, where: Callable[[int], str]) -> None:
-    empty, first = int(np.count_nonzero(~has_bases)), where(int(has_bases.argmin()))
-    if empty > TOLERATED_SHARE * len(has_bases):
+def _account_for_empty_rows(reading: Reading, has_bases: Mask, backwards: Mask, where: Callable[[int], str]) -> None:
+    """Callers write rows whose start equals their end, so only rows that run backwards count against the file."""
+    bad = backwards if has_bases.any() else ~has_bases
+    if bad.sum() > TOLERATED_SHARE * len(bad):
         raise InputError(
-            f"{reading.file} {first}: the end is not after the start, as in {empty:,} of "
-            f"{count_of(len(has_bases), 'row')} (over 1%); check the order of the columns, or remove such rows"
+            f"{reading.file} {where(int(bad.argmax()))}: the end is not after the start, as in {bad.sum():,} of "
+            f"{count_of(len(bad), 'row')} (over 1%); check the order of the columns, or remove such rows"
         )
+    empty = int(np.count_nonzero(~has_bases))
+    first = where(int(has_bases.argmin()))
     reading.left_out["empty_rows"] = empty
     reading.warnings.append(f"{count_of(empty, 'row')} with no bases left out, the first at {first}")
 
@@ -165,9 +177,3 @@ def between_midpoints(boundaries: Intervals) -> Intervals:
     middle = distinct(boundaries.start + boundaries.size // 2)
     domains = Intervals(middle[:-1], middle[1:])
     return domains[chromosome_of(domains.start) == chromosome_of(domains.end)]
-
-
-def looks_like_bin_numbers(domains: Intervals) -> bool:
-    """Domains far shorter than any TAD, on no grid."""
-    short = len(domains) > 2 and np.median(domains.size) < 500 and base_of(domains.end).max() < 10**6
-    return bool(short and np.gcd.reduce(domains.size) < 5)

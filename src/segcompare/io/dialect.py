@@ -12,7 +12,9 @@ _CELL_CHARS = 40  # enough to tell a number
 _SEPARATORS = ("\t", " ", ";", ",")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[,.'\u2019 \u00a0\u202f]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _COMMENT = re.compile(r'"?(?:#|(?:track|browser)[ \t]|sep=.$)')
-_CHROMOSOME = re.compile(r"chr(?:\d\w*|[XYZWM]|Un\w*)", re.IGNORECASE)
+CHROMOSOME = re.compile(r"chr(?:\d\w*|[XYZWM]|Un\w*)", re.IGNORECASE)
+# A place in one cell: chr1:400000-800000, chr1-400000, chr1_400000_800000, or Crane's bin20|hg19|chr1:800001-840001.
+LOCUS = r"^(?:.*\|)?(?P<chrom>[^\s:|]+?)[-:_](?P<start>0|\d[\d,]{2,})(?:(?:-|_|\.\.)(?P<end>\d[\d,]{2,}))?$"
 _REMARK = re.compile(r"\s*\([^()]*\)")
 
 
@@ -34,6 +36,12 @@ class Dialect:
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell[:_CELL_CHARS]) is not None
+
+
+def is_locus(cell: str) -> bool:
+    """Scaffolds have names such as ctg_1200 too, so without a colon the chromosome must be a usual one."""
+    locus = re.match(LOCUS, cell[:200])
+    return locus is not None and (":" in cell or CHROMOSOME.fullmatch(locus["chrom"]) is not None)
 
 
 def sniff(data: bytes, *, numeric: bool) -> Dialect:
@@ -84,15 +92,21 @@ def _fit(lines: list[str], separator: str, numeric: bool) -> tuple[int, ...]:
     if not numeric:
         divided = sum(len(cells) > 1 for cells in rows)
         return (divided if separator != " " or divided == len(rows) else 0,)  # file names hold spaces too
-    leading = sorted(sum(map(is_number, cells[:3])) for cells in rows)
+    leading = sorted(3 if any(map(_is_range, cells[:3])) else sum(map(is_number, cells[:3])) for cells in rows)
     anywhere = any(is_number(cell) for cells in rows for cell in cells)
     return sum(count > 1 for count in leading), leading[len(leading) // 2], anywhere
+
+
+def _is_range(cell: str) -> bool:
+    return is_locus(cell) and re.search(r"\d(?:-|_|\.\.)[\d,]{3,}$", cell.partition(":")[2] or cell) is not None
 
 
 def _is_data(cells: list[str], width: int) -> bool:
     if _numbers_the_columns([cell for cell in cells if cell]):
         return False
     numbers = [is_number(cell) for cell in cells]
+    if any(map(is_locus, cells[:2])) and len(cells) >= width - 1:
+        return True
     return any(numbers[1:3]) or (any(numbers) and len(cells) >= width - 1) or all(numbers)
 
 
@@ -107,7 +121,7 @@ def _is_broken_row(line: str, chroms: set[str]) -> bool:
     if len(words) < 3 or _numbers_the_columns(words) or words[1].lower() == "x1":  # Arrowhead's header: chr1 x1 x2
         return False
     positions = re.match(r"[^\s,;]+[\s,;]+\d+[\s,;]+\d+\b", line.strip())
-    return bool(words[0] in chroms or _CHROMOSOME.fullmatch(words[0]) or positions)
+    return bool(words[0] in chroms or CHROMOSOME.fullmatch(words[0]) or positions)
 
 
 def _header(preamble: list[str], separator: str, sample: list[list[str]]) -> list[str]:
@@ -130,4 +144,4 @@ def _header(preamble: list[str], separator: str, sample: list[list[str]]) -> lis
 def _has_row_names(sample: list[list[str]]) -> bool:
     """R writes row names without a header cell."""
     names = [cells[0] for cells in sample]
-    return len(set(names)) == len(names) and not _CHROMOSOME.fullmatch(names[0])
+    return len(set(names)) == len(names) and not CHROMOSOME.fullmatch(names[0])

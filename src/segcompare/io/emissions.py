@@ -13,10 +13,10 @@ from segcompare.core.labels import natural_order
 from segcompare.core.options import ReadOptions, Source
 from segcompare.io.dialect import is_number
 from segcompare.io.layout import Format, choose_format
-from segcompare.io.rows import open_table
+from segcompare.io.reading import open_table
 from segcompare.io.table import Table, is_pandas, text
-from segcompare.limits import MAX_EMISSIONS, MAX_STATES
-from segcompare.units import first_few
+from segcompare.limits import MAX_EMISSIONS, MAX_NAME_CHARS, MAX_STATES
+from segcompare.units import first_few, one_line
 
 _ORDER = re.compile(r"\((Emission|User|Transition|Fixed) order\)", re.IGNORECASE)
 
@@ -28,15 +28,15 @@ class _Entry(NamedTuple):
     value: float
 
 
-def read_emission_table(source: Source | Emissions, format_name: str | None = None) -> Emissions:
+def read_emission_table(source: Source | Emissions, options: ReadOptions | None = None) -> Emissions:
     if isinstance(source, Emissions):
         return source
     if is_pandas(source) and not any(str(name).lower().startswith("state") for name in source.columns):
         unnamed_rows = source.index.name is None and list(source.index) == list(range(len(source)))
         if not unnamed_rows:
             source = cast(Source, source.reset_index())  # The states are its index.
-    reading, table = open_table(source)
-    format_ = choose_format(_FORMATS, table, format_name)
+    reading, table = open_table(source, options)
+    format_ = choose_format(_FORMATS, table, options.format if options else None)
     reading.format = format_.name
     reading.notes += [format_.note] if format_.note else []
     kind: Literal["probability", "signal"] = "signal" if format_.name in ("segway", "ideas") else "probability"
@@ -48,6 +48,7 @@ def read_emission_table(source: Source | Emissions, format_name: str | None = No
             odd.line,
         )
     states, marks, values = _matrix(table, entries)
+    states = tuple(map(one_line, states))
     unused = [name for name in table.header[1:] if name not in marks and not name.lower().startswith("state")]
     if reading.format == "table" and any(unused):
         reading.warnings.append(f"columns without numbers left out: {first_few(unused)}")
@@ -92,6 +93,10 @@ def _entry(table: Table, line: int, state: str, mark: str, typed: str) -> _Entry
         value = float(typed.replace(",", "."))
     except ValueError:
         value = math.nan
+    if max(len(state), len(mark)) > MAX_NAME_CHARS:
+        raise table.error(
+            f"the name of a state or mark is over the limit of {MAX_NAME_CHARS} characters; shorten it", line
+        )
     if not state:
         raise table.error("the state is missing; correct or remove the row", line)
     if not math.isfinite(value):

@@ -1,6 +1,7 @@
 """Reading the side files: regions, chromosome sizes and aliases, and sample sheets."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,11 +17,12 @@ from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome, Regions
 from segcompare.errors import UsageError
 from segcompare.io.coordinates import place
-from segcompare.io.layout import Format, bed_layout
-from segcompare.io.rows import Input, open_table, read_rows
-from segcompare.units import first_few, parse_size
+from segcompare.io.reading import open_table
+from segcompare.io.rows import Input, read_rows
+from segcompare.limits import MAX_NAME_CHARS
+from segcompare.units import first_few, one_line, parse_size
 
-_BED = (Format("bed", "", lambda _: True, bed_layout),)
+_AUTHORITIES = re.compile(r"assembly|custom|ensembl|genbank|ncbi|refseq|ucsc", re.IGNORECASE)
 _READ_OPTIONS = [option.name for option in ReadOptions.declared()]
 _SHEET_COLUMNS = ("file", "name", "group", *_READ_OPTIONS)
 
@@ -44,15 +46,23 @@ def read_genome(options: ChromosomeOptions, regions: Source | None = None, exclu
 
 def read_regions(source: Source, genome: Genome) -> Regions:
     """BED intervals, taken exactly as they stand."""
-    reading, rows = read_rows(source, _BED, ReadOptions())
-    placed = place(reading, rows, genome, correct=False)
+    reading, rows = read_rows(source, "regions", ReadOptions())
+    reading.may_be_corrected = False
+    placed = place(reading, rows, genome)
     return Regions(reading.origin(), placed.chroms, placed.spans.merged())
 
 
 def read_aliases(source: Source) -> tuple[Origin, dict[str, str]]:
-    """Each alias's key, mapped to the key of the first name in its row."""
+    """Each alias's key, mapped to the key of its chromosome's plainest name, which the build check knows.
+
+    UCSC's wide layouts have all names of a chromosome in a row. Its long one has an alias, its chromosome and a source.
+    """
     reading, table = open_table(source, numeric=False)
-    rows = [(line, [name for name in names if name]) for line, names in table.cells(table.width + 4)]
+    is_long = table.width == 3 and all(_AUTHORITIES.search(cell) for cell in table.column(2)[1:] or table.column(2))
+    rows = []
+    for line, cells in table.cells(2 if is_long else table.width + 4):
+        names = cells[::-1] if is_long else sorted(cells, key=lambda name: (not name.startswith("chr"), len(name)))
+        rows.append((line, [name for name in names if name]))
     keys = iter(chromosome_keys(name for _, names in rows for name in names))
     aliases: dict[str, str] = {}
     for line, names in rows:
@@ -89,7 +99,9 @@ def read_state_map(source: Source, labels: Sequence[str], *, colors: bool) -> tu
         line, (_, typed) = rows[row]
         if not (value := parse_color(typed) if colors else typed):
             raise table.error(f"expected a state, a tab and {'a colour as r,g,b' if colors else 'a name'}", line)
-        values[labels[label]] = value
+        if len(value) > MAX_NAME_CHARS:
+            raise table.error(f"the name is over the limit of {MAX_NAME_CHARS} characters; shorten it", line)
+        values[labels[label]] = one_line(value)
     if not values:
         raise table.error(f"its first column has none of the reference's states ({first_few(labels)})")
     return reading.origin(), values
@@ -124,5 +136,5 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
         except UsageError as error:
             raise table.error(error.message, line) from None
         path = folder / (file.expanduser() if entry["file"].startswith("~/") else file)
-        samples.append(Input(source=path, options=options, name=entry.get("name"), group=group))
+        samples.append(Input(source=path, options=options, name=entry.get("name"), group=group and one_line(group)))
     return reading.origin(), samples

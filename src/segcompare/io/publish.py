@@ -21,23 +21,60 @@ _STAGING = ".segcompare-"
 _RESULT_STAGING = ".segcompare-result-"
 
 
-def check_folder(folder: Path) -> None:
-    """Fail now, not after the work, where a folder cannot take output."""
+def check_folder(folder: Path, names: Iterable[str]) -> None:
+    """Fail now, not after the work, where a folder cannot take a result with these files."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not existing.is_dir():
         raise NotADirectoryError(errno.ENOTDIR, "it is a file, and a folder is needed", str(existing))
     if not os.access(existing, os.W_OK | os.X_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(folder))
+    if existing == folder:
+        with _locked(folder):
+            _refuse_to_replace(folder, names, _earlier_outputs(folder))
 
 
 def publish_result(folder: Path, files: Mapping[str, "Writer"], inputs: Iterable[Path]) -> None:
     """Write a result, and remove those files of the folder's earlier result that it does not replace."""
-    stale = [path for path in _earlier_outputs(folder) if path.relative_to(folder).as_posix() not in files]
-    _replace({folder / name: writer for name, writer in files.items()}, stale, inputs, folder)
-    for parent in {path.parent for path in stale} - {folder}:
-        _remove_if_empty(parent)
-    for abandoned in folder.glob(f"{_RESULT_STAGING}*"):
-        shutil.rmtree(abandoned, ignore_errors=True)
+    with contextlib.ExitStack() as undo:
+        _make_folder(folder, undo)
+        with _locked(folder) as alone:
+            earlier = _earlier_outputs(folder)
+            _refuse_to_replace(folder, files, earlier)
+            stale = sorted(earlier - {folder / name for name in files})
+            _replace({folder / name: writer for name, writer in files.items()}, stale, inputs, folder)
+            for parent in {path.parent for path in stale} - {folder}:
+                _remove_if_empty(parent)
+            for abandoned in folder.glob(f"{_RESULT_STAGING}*") if alone else ():
+                shutil.rmtree(abandoned, ignore_errors=True)
+        undo.pop_all()
+
+
+def foreign_file(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} is not from segcompare, and this run would replace it; move it, or choose another folder"
+    )
+
+
+def _refuse_to_replace(folder: Path, names: Iterable[str], earlier: set[Path]) -> None:
+    for path in (folder / name for name in names):
+        if os.path.lexists(path) and path not in earlier:
+            raise foreign_file(path)
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[bool]:
+    """Wait until no other run writes into the folder. Yields False where its file system has no locks."""
+    with contextlib.ExitStack() as stack:
+        try:
+            import fcntl
+
+            handle = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, handle)
+            fcntl.flock(handle, fcntl.LOCK_EX)
+            alone = True
+        except (ImportError, OSError):
+            alone = False
+        yield alone
 
 
 def publish(files: Mapping[Path, "Writer"], inputs: Iterable[Path]) -> None:
@@ -118,11 +155,25 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def _earlier_outputs(folder: Path) -> list[Path]:
-    """The files that the folder's summary lists as segcompare's, as far as they lie inside it."""
+def _earlier_outputs(folder: Path) -> set[Path]:
+    """The folder's files that are segcompare's, as far as they lie inside it.
+
+    A run that was killed among its renames has left the old summary in its staging folder, and the new one too.
+    """
+    summaries = [folder / SUMMARY]
+    for staging in folder.glob(f"{_RESULT_STAGING}*"):
+        summaries.append(staging / "old-0")
+        if not (staging / "new-0").exists():
+            summaries += staging.glob("new-*")
+    listed = {folder / name for summary in summaries for name in _listed_by(summary)}
+    if _listed_by(folder / SUMMARY):
+        listed.add(folder / SUMMARY)
+    return {path for path in listed if path.is_relative_to(folder) and folder.resolve() in path.resolve().parents}
+
+
+def _listed_by(summary: Path) -> list[str]:
     try:
-        summary = json.loads((folder / SUMMARY).read_bytes())
-        listed = [folder / name for name in summary["outputs"]] if summary["tool"] == "segcompare" else []
-        return [path for path in listed if path.is_relative_to(folder) and folder.resolve() in path.resolve().parents]
+        content = json.loads(summary.read_bytes()) if summary.is_file() else {}
+        return [str(name) for name in content["outputs"]] if content["tool"] == "segcompare" else []
     except (OSError, ValueError, KeyError, TypeError):
         return []

@@ -1,6 +1,5 @@
 """From typed rows to a segmentation or a TAD set."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar, cast
 
@@ -8,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.core.arrays import Codes
+from segcompare.core.grid import bin_size_of_boundaries
 from segcompare.core.inputs import Annotation, DomainSet, InputExtent, Segmentation
 from segcompare.core.intervals import Intervals
 from segcompare.core.labels import natural_order
@@ -16,19 +16,17 @@ from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome
 from segcompare.core.runs import Runs, Widening
 from segcompare.errors import InputError
+from segcompare.io.checks import Content, check_labels
 from segcompare.io.coordinates import (
     TOLERATED_SHARE,
     Placed,
     between_midpoints,
     factorise,
-    looks_like_bin_numbers,
     occupied,
     place,
 )
-from segcompare.io.layout import Format, Layout
-from segcompare.io.rows import Input, Reading, Rows, read_rows
-from segcompare.io.state_formats import STATE_FORMATS
-from segcompare.io.tad_formats import TAD_FORMATS
+from segcompare.io.reading import Reading
+from segcompare.io.rows import Input, Rows, read_rows
 from segcompare.limits import MAX_LABELS
 from segcompare.units import count_of, format_bp
 
@@ -40,25 +38,21 @@ def read_domain_set(one: Input, genome: Genome) -> DomainSet:
         earlier = one.source
         again = read_domain_set(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
         return _with_history(again, earlier, one.options)
-    reading, rows = _rows(one, TAD_FORMATS)
+    reading, rows = _rows(one, "tads")
     placed = place(reading, rows, genome)
     spans = placed.spans.sorted_distinct()
     if duplicates := len(placed.spans) - len(spans):
         reading.left_out["duplicate_rows"] = duplicates
         reading.warnings.append(f"{count_of(duplicates, 'duplicate row')} left out")
-    if reading.checksums and reading.format == "bed" and one.options.format is None and looks_like_bin_numbers(spans):
-        raise InputError(
-            f"{reading.file}: the domains are too short to be in bases, so these look like bin numbers; give "
-            "chromosome, start and end in bases (or --format=armatus --bin-size N if they are inclusive bins from 0, "
-            "or --format=bed if they are bases)"
-        )
+    bin_size = one.options.bin_size or reading.bin_size
     if reading.boundaries:
         reading.notes.append(f"domains run between the midpoints of {len(spans):,} neighbouring boundaries")
-        spans = between_midpoints(spans)
+        boundaries, spans = spans, between_midpoints(spans)
         if not len(spans):
             raise InputError(f"{reading.file}: no chromosome has two boundaries, so there is no domain")
+        bin_size = bin_size or bin_size_of_boundaries(boundaries, spans)
     chroms, spans = occupied(placed.chroms, spans)
-    extent = InputExtent.of(reading.origin(), chroms, spans, one.options.bin_size, states=False)
+    extent = InputExtent.of(reading.origin(), chroms, spans, bin_size, states=False)
     return DomainSet(extent=extent, spans=spans)
 
 
@@ -67,9 +61,11 @@ def read_segmentation(one: Input, genome: Genome) -> Segmentation:
         earlier = one.source
         again = read_segmentation(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
         return _with_history(replace(again, colors=earlier.colors), earlier, one.options)
-    reading, rows = _rows(one, STATE_FORMATS)
+    reading, rows = _rows(one, "states")
     placed = place(reading, rows, genome)
     labels, state = _labels(reading, rows["label"], placed)
+    if reading.checksums and not (one.options.format or one.options.columns):
+        check_labels(reading.file, labels, len(rows))
     runs = Runs(placed.spans, state[placed.rows])
     if not runs.spans.disjoint:
         runs = _without_conflicts(reading, runs, placed, labels)
@@ -83,8 +79,8 @@ def read_segmentation(one: Input, genome: Genome) -> Segmentation:
     return Segmentation(extent=extent, runs=Runs(spans, runs.state), labels=labels, colors=_colors(rows))
 
 
-def _rows(one: Input, formats: Sequence[Format[Layout]]) -> Rows:
-    return one.parsed.take() if one.parsed else read_rows(cast(Source, one.source), formats, one.options)
+def _rows(one: Input, content: Content) -> Rows:
+    return one.parsed.take() if one.parsed else read_rows(cast(Source, one.source), content, one.options)
 
 
 def _as_frame(rows: pl.DataFrame) -> Input:
@@ -105,7 +101,7 @@ def _with_history(again: Read, earlier: Read, options: ReadOptions) -> Read:
 
 
 def _labels(reading: Reading, column: pl.Series, placed: Placed) -> tuple[tuple[str, ...], Codes]:
-    texts, ids, row_ids = factorise(column)
+    texts, ids, row_ids = factorise(column, reading.file)
     if len(texts) > MAX_LABELS:
         raise InputError(
             f"{reading.file}: {len(texts):,} different labels, over the limit of {MAX_LABELS:,}; "
@@ -146,14 +142,9 @@ def _without_conflicts(reading: Reading, runs: Runs, placed: Placed, labels: tup
     ]
     clash = f"{placed.where(placed.rows[other])}: {shown[1]} overlaps {shown[0]} ({placed.where(placed.rows[one])})"
     if contested.total > TOLERATED_SHARE * spans.merged().total:
-        advice = (
-            "if the folder holds several samples, give --sample"
-            if len(reading.parts) > 1
-            else "compare nested domains with `tads`"
-        )
         raise InputError(
             f"{reading.file} {clash}, and {format_bp(contested.total)} in all (over 1%) have two labels; "
-            f"a segmentation gives each base one state: {advice}"
+            "a segmentation gives each base one state: compare nested domains with `tads`"
         )
     reading.left_out["conflicting_bp"] = contested.total
     reading.warnings.append(f"{contested.total:,} bp with two labels left out, the first at {clash}")

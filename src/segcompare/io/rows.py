@@ -1,96 +1,56 @@
-"""From a file, folder or frame to typed rows, each of which knows its line. Needs Polars, but not NumPy."""
+"""From an input to typed rows in bases, each of which knows its line. Needs Polars, but not NumPy."""
 
-import hashlib
-import os
+import math
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
 from segcompare.core.options import ReadOptions, Source
-from segcompare.core.origin import Origin
 from segcompare.core.threads import Background
 from segcompare.errors import InputError
-from segcompare.io.layout import Format, Layout, choose_format, without_row_names
-from segcompare.io.source import Content, contents, shown
-from segcompare.io.table import Table, table_of_file, table_of_frame
+from segcompare.io import checks
+from segcompare.io.columns import without_row_names
+from segcompare.io.layout import Format, Layout, bed_layout, choose_format
+from segcompare.io.reading import Reading, open_tables
+from segcompare.io.source import Content
+from segcompare.io.state_formats import STATE_FORMATS
+from segcompare.io.table import Table
+from segcompare.io.tad_formats import TAD_FORMATS
 from segcompare.limits import MAX_COORDINATE
-from segcompare.units import count_of
+from segcompare.units import first_few, format_bp
 
 if TYPE_CHECKING:
     from segcompare.core.inputs import Annotation
 
+_FORMATS = {"states": STATE_FORMATS, "tads": TAD_FORMATS, "regions": (Format("bed", "", lambda _: True, bed_layout),)}
 _TELLING_ROWS = 20
-_EXTENSIONS = re.compile(
-    r"(?:\.(?:gz|bgz|zip|bed\d*|bedpe|bb|bigbed|txt|tsv|csv|tab|xlsx|domains?|tads?|state|para))+$|\.[a-z]{1,4}$", re.I
-)
 _CHROMOSOME_IN_NAME = re.compile(r"chr(?:\d+[LR]?|[XYZW])(?![a-z0-9])", re.I)
 
 
-@dataclass
-class Reading:
-    """The account that is kept while one input is read."""
+class Counting(NamedTuple):
+    """A position in bases is (the file's number + shift) x unit. Bins have no unit of their own."""
 
-    file: str
-    name: str
-    paths: tuple[Path, ...] = ()
-    parts: list[str] = field(default_factory=list)
-    checksums: list[str] = field(default_factory=list)
-    format: str = ""
-    sample: str | None = None
-    boundaries: bool = False
-    notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    left_out: dict[str, int] = field(default_factory=dict)
-
-    def origin(self) -> Origin:
-        checksum = self.checksums[0] if self.checksums else None
-        if len(self.checksums) > 1:
-            checksum = "sha256:" + hashlib.sha256("".join(self.checksums).encode()).hexdigest()
-        return Origin(
-            name=self.sample or self.name,
-            file=self.file,
-            checksum=checksum,
-            format=self.format,
-            paths=self.paths,
-            notes=tuple(dict.fromkeys(self.notes)),
-            warnings=tuple(self.warnings),
-            left_out=self.left_out,
-            sample=self.sample,
-        )
+    unit: int | None
+    start_shift: int = 0
+    end_shift: int = 0
 
 
-def open_tables(source: Source | Content, *, numeric: bool = True) -> tuple[Reading, Iterator[Table]]:
-    """A table per file of the source."""
-    if not isinstance(source, str | os.PathLike | Content):
-        return Reading("frame", "frame", parts=["frame"]), iter([table_of_frame(source, "frame")])
-    file = source.file if isinstance(source, Content) else shown(os.fspath(source))
-    files = iter([source]) if isinstance(source, Content) else contents(os.fspath(source))
-    stem = Path(file).name or shown(Path(file).resolve().name)
-    reading = Reading(file, _EXTENSIONS.sub("", stem) or stem)
-
-    def tables() -> Iterator[Table]:
-        for content in files:
-            reading.parts.append(content.file)
-            reading.checksums.append(content.checksum)
-            reading.paths += (content.path,)
-            table = table_of_file(content, numeric=numeric)
-            if table.dialect and table.dialect.titles:
-                reading.notes.append(f"{count_of(table.dialect.titles, 'line')} of text above the table skipped")
-            yield table
-
-    return reading, tables()
-
-
-def open_table(source: Source, *, numeric: bool = True) -> tuple[Reading, Table]:
-    reading, tables = open_tables(source, numeric=numeric)
-    table = next(tables)
-    if table.file != reading.file:
-        raise InputError(f"{reading.file}: this is a folder; give one file")
-    return reading, table
+# After the kinds of --coordinates come those that only formats use.
+COUNTINGS = {
+    "bed": Counting(1),
+    "1-based": Counting(1, start_shift=-1),
+    "kb": Counting(10**3),
+    "Mb": Counting(10**6),
+    "bins": Counting(None),
+    "bins-inclusive": Counting(None, end_shift=1),
+    "bins-from-1": Counting(None, start_shift=-1),
+    "inclusive": Counting(1, end_shift=1),
+    "end-starts-last-bin": Counting(1),
+    "gff": Counting(1),
+}
 
 
 class Rows(NamedTuple):
@@ -111,89 +71,142 @@ class Input:
     parsed: Background[Rows] | None = None
 
 
-def read_rows(source: Source | Content, formats: Sequence[Format[Layout]], options: ReadOptions) -> Rows:
-    reading, tables = open_tables(source)
+def read_rows(source: Source | Content, content: checks.Content, options: ReadOptions) -> Rows:
+    reading, tables = open_tables(source, None if content == "regions" else options)
+    named_format = options.format or ("bed" if options.columns else None)
     frames = []
-    for part, table in enumerate(map(without_row_names, tables)):
-        too_short_to_tell = part and len(table.sample) < _TELLING_ROWS
-        format_ = choose_format(formats, table, reading.format if too_short_to_tell else options.format)
+    for part, whole_table in enumerate(tables):
+        table = whole_table if options.columns else without_row_names(whole_table)
+        too_short_to_tell = part > 0 and len(table.sample) < _TELLING_ROWS
+        format_ = choose_format(_FORMATS[content], table, reading.format if too_short_to_tell else named_format)
         if reading.format not in ("", format_.name):
             raise table.error(f"read as {format_.name}, but {reading.parts[0]} as {reading.format}; keep one kind")
         reading.format = format_.name
-        reading.notes += [format_.note] if format_.note else []
-        frames.append(_rows_of(table, format_, options, reading).with_columns(part=pl.lit(part, pl.UInt32)))
+        if format_.note:
+            reading.notes.append(format_.note)
+        layout, part_rows = _rows_of(table, format_, content, options, reading)
+        frames.append(part_rows.with_columns(part=pl.lit(part, pl.UInt32)))
+
     rows = pl.concat(frames, how="diagonal")
     if rows.is_empty():
-        advice = f"no row is of the sample {options.sample}" if options.sample else "no row holds an interval"
-        raise InputError(f"{reading.file}: read as {reading.format}, {advice}")
+        problem = f"no row is of the sample {options.sample}" if options.sample else layout.if_empty
+        raise InputError(f"{reading.file}: read as {reading.format}, {problem}")
+    if len(frames) > 1:
+        checks.check_one_sample(reading.file, rows, reading.parts)
+    if content == "tads" and not reading.boundaries:
+        points = (rows["start"] == rows["end"]).sum() > 0.9 * rows.height
+        may_be_other = options.format is None and layout.columns is not None
+        if points or (may_be_other and checks.are_boundaries(reading.file, rows, table, layout.columns)):
+            reading.boundaries = True
+            reading.format = "boundaries"
+            reading.notes.append("read as a list of boundaries (if the rows are domains, give --format bed)")
     return Rows(reading, rows)
 
 
-def _rows_of(table: Table, format_: Format[Layout], options: ReadOptions, reading: Reading) -> pl.DataFrame:
-    """Plain integers are tried first. Any other coordinate sends the file through the slower parser."""
-    coordinates = pl.col("start", "end")
-    attempts = (table, coordinates.cast(pl.Int64, strict=False)), (table.as_text_only(), _whole_number(coordinates))
-    for version, parsed in attempts:
-        layout = _completed(table, format_.layout(version, options), options, reading)
-        texts = [name for name in ("chrom", "label", "color") if name in layout.rows.collect_schema()]
-        rows = table.collect(layout.rows.with_columns(parsed, pl.col(texts).cast(pl.String).cast(pl.Categorical)))
-        if not (rows["start"].has_nulls() or rows["end"].has_nulls()):
-            break
-    reading.boundaries, reading.sample = layout.boundaries, layout.sample
+def _rows_of(
+    table: Table, format_: Format[Layout], content: checks.Content, options: ReadOptions, reading: Reading
+) -> tuple[Layout, pl.DataFrame]:
+    layout = format_.layout(table, options)
     if options.sample and not layout.sample:
-        reading.notes.append(f"--sample is not used, as no column is named {options.sample}")
-    scale = (options.bin_size or 1) if layout.in_bins else 1
-    _check(table, layout, rows, MAX_COORDINATE // scale)
-    if layout.in_bins or layout.inclusive_ends:
-        rows = rows.with_columns(pl.col("start") * scale, (pl.col("end") + int(layout.inclusive_ends)) * scale)
+        held = f" (its columns are {first_few(table.header, 12)})" if table.header else ""
+        raise table.error(
+            f"--sample names {options.sample}, which the file lacks{held}; add -a or -b for one side of a pair"
+        )
+    reading.sample = layout.sample or reading.sample
+    reading.boundaries = layout.boundaries
+    if options.coordinates:
+        reading.may_be_corrected = False
+    trusted = options.format == "bed" or content == "regions"
+    if layout.columns and not options.columns and not trusted:
+        checks.check_columns(table, layout.columns, content, options)
+
+    coordinates = options.coordinates or layout.coordinates or "bed"
+    counting = COUNTINGS[coordinates]
+    rows = _parsed(table, format_, layout, options, counting)
+    if counting.unit == 1 and not trusted:
+        checks.check_units(table, rows, content, layout.columns, options)
+
+    chrom = None if "chrom" in rows else _chromosome_of_file(table, reading) or options.chrom
+    has_chrom = "chrom" in rows or chrom is not None
+    if doubts := checks.missing_options(options, has_chrom=has_chrom, in_bins=counting.unit is None):
+        raise checks.ask(table, doubts)
+    if chrom is not None:
+        rows = rows.with_columns(chrom=pl.lit(chrom, pl.Categorical))
+    if coordinates == "end-starts-last-bin":
+        reading.bin_size = options.bin_size or math.gcd(*rows["start"], *rows["end"])
+        reading.notes.append(f"each end is the start of the last bin, and is moved on by {format_bp(reading.bin_size)}")
+    return layout, _in_bases(rows, coordinates, options.bin_size or reading.bin_size)
+
+
+def _parsed(
+    table: Table, format_: Format[Layout], layout: Layout, options: ReadOptions, counting: Counting
+) -> pl.DataFrame:
+    """Plain integers are tried first. Any other position sends the file through the slower parser."""
+    positions = pl.col("start", "end")
+    texts = [name for name in ("chrom", "label", "color") if name in layout.rows.collect_schema()]
+    as_categories = pl.col(texts).cast(pl.String).cast(pl.Categorical)
+    fixed_unit = counting.unit or 1
+    if fixed_unit == 1:
+        rows = table.collect(layout.rows.with_columns(positions.cast(pl.Int64, strict=False), as_categories))
+    if fixed_unit > 1 or rows["start"].has_nulls() or rows["end"].has_nulls():
+        layout = format_.layout(table.as_text_only(), options)
+        rows = table.collect(layout.rows.with_columns(_whole_number(positions, fixed_unit), as_categories))
+    largest = MAX_COORDINATE if counting.unit else MAX_COORDINATE // (options.bin_size or 1)
+    _check(table, layout, rows, range(-counting.start_shift, largest + 1))
     return rows.select("line", "start", "end", *texts)
 
 
-def _completed(table: Table, layout: Layout, options: ReadOptions, reading: Reading) -> Layout:
-    """The layout with its chromosome, once no option is missing."""
-    missing = {}
-    if "chrom" not in layout.rows.collect_schema():
-        chrom, in_folder = options.chrom, table.file != reading.file
-        if in_folder and (named := _CHROMOSOME_IN_NAME.findall(Path(table.file).name)):
-            chrom = named[-1]
-            reading.notes.append("chromosomes taken from the names of the files")
-        elif in_folder and len(reading.parts) > 1:
-            raise table.error("names no chromosome; in a folder, put it in each file's name, as in tads_chr1.txt")
-        if chrom is None:
-            missing["--chrom"] = "names no chromosome"
-        layout = replace(layout, rows=layout.rows.with_columns(chrom=pl.lit(chrom, pl.String)))
-    if layout.in_bins and options.bin_size is None:
-        missing["--bin-size"] = "counts in bins of unknown size"
-    if missing:
-        raise table.error(
-            f"read as {reading.format}, it {' and '.join(missing.values())}; give {' and '.join(missing)} "
-            "(with -a or -b for one side of a pair)"
-        )
-    return layout
+def _in_bases(rows: pl.DataFrame, coordinates: str, bin_size: int | None) -> pl.DataFrame:
+    """`_parsed` has multiplied kb and Mb already, as they may have decimals."""
+    if coordinates == "bed":
+        return rows
+    unit, start_shift, end_shift = COUNTINGS[coordinates]
+    if coordinates == "end-starts-last-bin":
+        end_shift = bin_size or 0
+    elif coordinates == "gff":  # GFF counts from 1, but HiCExplorer and others write BED's numbers into it.
+        start_shift = 0 if (rows["start"] % 10 == 0).all() or rows["start"].min() == 0 else -1
+    scale = 1 if unit else bin_size or 1
+    return rows.with_columns((pl.col("start") + start_shift) * scale, (pl.col("end") + end_shift) * scale)
 
 
-def _whole_number(cells: pl.Expr) -> pl.Expr:
-    """Also 5e+05, 200.0 and 1,200,000. Not 200.000, which may be either 200 or 200000."""
+def _chromosome_of_file(table: Table, reading: Reading) -> str | None:
+    """For a file in a folder, from its name."""
+    if table.file == reading.file:
+        return None
+    if named := _CHROMOSOME_IN_NAME.findall(Path(table.file).name):
+        reading.notes.append("chromosomes taken from the names of the files")
+        return str(named[-1])
+    if len(reading.parts) > 1:
+        raise table.error("names no chromosome; in a folder, put it in each file's name, as in tads_chr1.txt")
+    return None
+
+
+def _whole_number(cells: pl.Expr, unit: int) -> pl.Expr:
+    """Also 5e+05, 200.0 and 1,200,000. In bases not 200.000, which may be either 200 or 200000."""
     typed = cells.cast(pl.String).str.strip_chars(' "\u00a0')
     grouped = typed.str.contains(r"^\d{1,3}(?:[,'\u2019 \u00a0\u202f]\d{3})+$|^\d{1,3}(?:\.\d{3}){2,}$")
     plain = pl.when(grouped).then(typed.str.replace_all(r"\D", "")).otherwise(typed.str.replace(",", ".", literal=True))
     value = plain.cast(pl.Float64, strict=False)
+    if unit > 1:
+        return (value * unit).round().cast(pl.Int64, strict=False)
     whole = (value == value.floor()) & ~typed.str.contains(r"^[1-9]\d{0,2}\.\d{3}$")
     return pl.when(whole).then(value).cast(pl.Int64, strict=False)
 
 
-def _check(table: Table, layout: Layout, rows: pl.DataFrame, largest: int) -> None:
+def _check(table: Table, layout: Layout, rows: pl.DataFrame, allowed: range) -> None:
     """Refuse the first row that cannot be parsed."""
     whole = not any(column.has_nulls() for column in rows if column.name != "color") and "invalid" not in rows
-    if whole and all(rows[column].is_between(0, largest).all() for column in ("start", "end")):
+    if whole and all(rows[column].is_between(allowed[0], allowed[-1]).all() for column in ("start", "end")):
         return
     problems = {}
     for column in ("start", "end"):
         value = pl.col(column)
         problems[f"the {column} is {{{column}}}, not a plain whole number"] = value.is_null()
         problems[f"the {column} is {{{column}}}; a position cannot be negative"] = value < 0
-        problems[f"the {column} is {{{column}}}, over the limit of {largest:,}"] = value > largest
-    problems["the chromosome is missing"] = pl.col("chrom").is_null()
+        problems[f"the {column} is {{{column}}}, over the limit of {allowed[-1]:,}"] = value > allowed[-1]
+        problems[f"the {column} is {{{column}}}, but --coordinates counts from 1"] = value < allowed[0]
+    if "chrom" in rows:
+        problems["the chromosome is missing"] = pl.col("chrom").is_null()
     if "label" in rows:
         problems["the state label is missing"] = pl.col("label").is_null()
     if "invalid" in rows:

@@ -5,36 +5,97 @@ import re
 import polars as pl
 
 from segcompare.core.options import ReadOptions
-from segcompare.io.layout import Format, Layout, bed_columns, numeric, one_of, pick
+from segcompare.io.columns import Columns, interval_columns, numeric
+from segcompare.io.dialect import is_number
+from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, one_of, pick, pick_intervals
 from segcompare.io.table import Table, cell, text
 
-_LABEL = ("state", "states", "label", "name", "chromatin_state", "chromatin state", "mnemonic", "annotation")
-_NO_LABEL = ("width", "strand", "length", "size")
+_LABEL = ("state", "states", "label", "chromatin_state", "chromatin state", "mnemonic", "name", "annotation")
+_NO_LABEL = {"width", "strand", "length", "size", "score", "id", "thickstart", "thickend", "itemrgb", "color", "colour"}
 _COLOR = re.compile(r"\d{1,3},\d{1,3},\d{1,3}|#[0-9a-fA-F]{6}")
 
 
 def _bed(table: Table, options: ReadOptions) -> Layout:
-    if "order)" in "".join(table.header[:1]):
+    if "order)" in "".join(table.header[:1]) or "probinit" in table.column(0):
         raise table.error(
-            "these are emissions, not segments; give them with --emissions, or compare them with `models`"
+            "these are emissions or a model, not segments; give them with --emissions, or compare them with `models`"
         )
+    columns = interval_columns(table, options)
     sample = options.sample if options.sample in table.header else None
-    chrom, start, end = bed_columns(table)
-    label = table.header.index(sample) if sample else table.find(*_LABEL)
-    if label is None or label == chrom:
-        skipped = {chrom, *map(table.find, _NO_LABEL)}
-        label = next((at for at in range(end + 1, table.width) if at not in skipped), None)
-    if label is None or not set(table.column(label)) - {".", ""}:
-        raise table.error("no state label: states need chrom, start, end and a label; compare domains with `tads`")
-    invalid = None
-    if table.dialect and table.dialect.separator == " " and table.width <= label + 3 and not table.header:
-        invalid = cell(label + 1).is_not_null() & (pl.lit(table.width == label + 1) | _is_no_score(label + 1))
-    rows = pick(table, chrom=chrom, start=start, end=end, label=label, color=_color_column(table), invalid=invalid)
+    if sample:
+        columns = columns._replace(label=table.header.index(sample))
+    elif columns.label is None and not options.sample:
+        columns = columns._replace(label=_label_column(table, columns))
+    label = columns.label
     return Layout(
-        rows,
+        rows=pick_intervals(
+            table, columns, label=label, color=_color_column(table), invalid=_is_cut(table, label or 0)
+        ),
+        columns=columns,
         problem="a label holds a space, and spaces also separate the columns; separate them by tabs",
-        sample=sample,
+        sample=sample or _chosen_header(table, options, label),
     )
+
+
+def _chosen_header(table: Table, options: ReadOptions, label: int | None) -> str | None:
+    """A column that --columns picks from several samples names the sample, as it would with --sample."""
+    if options.columns and not options.sample and label and len(_alike_columns(table, label)) > 1:
+        return table.header[label]
+    return None
+
+
+def _label_column(table: Table, columns: Columns) -> int:
+    """The column that the header calls so, or else the first after the positions. A rival to it needs a choice."""
+    named = table.find(*_LABEL)
+    if named is not None and named not in columns[:3] and set(table.column(named)) - {".", ""}:
+        return named
+    other = {columns.chrom, *(at for at, name in enumerate(table.names) if name in _NO_LABEL)}
+    other |= {at for at in range(table.width) if set(table.column(at)) in ({"+"}, {"+", "-"}) and at < table.width - 1}
+    candidates = [at for at in range(columns.end + 1, table.width) if at not in other]
+    words = [at for at in candidates if _holds_recurring_words(table, at)]
+    if not candidates or not (words or set(table.column(candidates[0])) - {".", ""}):
+        raise table.error("no state label: states need chrom, start, end and a label; compare domains with `tads`")
+    label = candidates[0]
+    if len(_alike_columns(table, label)) > 1:
+        one_of(table, [table.header[at] for at in candidates if at < len(table.header)], None, "--sample", "samples")
+    values = set(table.column(label))
+    is_score = numeric(table, label) and (len(values) == 1 or not all(map(str.isdecimal, values)))
+    is_id = len(values) == len(table.sample) > 5
+    if words and label not in words and (is_score or is_id or values <= {".", ""}):
+        choice = columns._replace(label=words[0]).as_option(table)
+        raise table.error(f"column {label + 1} holds no states, but column {words[0] + 1} may; give {choice}")
+    return label
+
+
+def _holds_recurring_words(table: Table, column: int) -> bool:
+    values = set(table.column(column))
+    words = all(
+        re.search(r"[^\W\d]", value) and not is_number(value) and not _COLOR.fullmatch(value) for value in values
+    )
+    return words and 1 < len(values) <= max(5, len(table.sample) // 2)
+
+
+def _alike_columns(table: Table, label: int) -> list[int]:
+    """The named columns from this one on that share a value with it: a column per sample."""
+    if not table.has_own_header or label >= len(table.header):
+        return []
+    values = set(table.column(label))
+    named = range(3, min(table.width, len(table.header)))
+    return [at for at in named if table.names[at] not in _NO_LABEL and not values.isdisjoint(table.column(at))]
+
+
+def _is_cut(table: Table, label: int) -> pl.Expr | None:
+    """Where spaces separate the columns: the rows whose label runs on into the next cell."""
+    if not table.dialect or table.dialect.separator != " " or len(table.header) > label + 1:
+        return None
+    runs_on = cell(label + 1).is_not_null()
+    label_is_last = table.header or min(map(len, table.sample)) == label + 1
+    return runs_on if label_is_last else runs_on & _is_no_score(label + 1)
+
+
+def _gff(table: Table, _: ReadOptions) -> Layout:
+    label = gff_attribute("state", "label", "name").fill_null(text(2))
+    return Layout(rows=pick(table, chrom=0, start=3, end=4, label=label), coordinates="gff")
 
 
 def _is_no_score(column: int) -> pl.Expr:
@@ -47,7 +108,7 @@ def _color_column(table: Table) -> int | None:
 
 def _is_bed12(table: Table) -> bool:
     listed = all(re.fullmatch(r"[\d,]+", value[:100]) for at in (9, 10, 11) for value in table.column(at)[:3])
-    return table.width >= 12 and listed and numeric(table, 1, 2)
+    return table.width >= 12 and listed and numeric(table, 1, 2) and set(table.column(5)) <= set("+-.")
 
 
 def _bed12(table: Table, _: ReadOptions) -> Layout:
@@ -61,7 +122,7 @@ def _bed12(table: Table, _: ReadOptions) -> Layout:
     at_edge = (offset == 0) | (start + offset + 1 == pl.col("end").cast(pl.Int64, strict=False))
     rows = rows.filter(~(pl.col("padded") & (size <= 1) & at_edge).fill_null(False) | pl.col("invalid"))
     rows = rows.with_columns(start=start + offset, end=start + offset + size).drop("size", "offset", "padded")
-    return Layout(rows, problem="the lists of block sizes and block starts differ in length")
+    return Layout(rows=rows, problem="the lists of block sizes and block starts differ in length")
 
 
 def _is_statebyline(table: Table) -> bool:
@@ -69,25 +130,25 @@ def _is_statebyline(table: Table) -> bool:
 
 
 def _statebyline(table: Table, options: ReadOptions) -> Layout:
-    sample, _, chrom = re.sub(r"\s+(?=\S+$)", "\n", table.dialect.head[0].strip() if table.dialect else "").partition(
-        "\n"
-    )
+    first_line = table.dialect.head[0] if table.dialect else ""
+    sample, _, chrom = " ".join(first_line.split()).rpartition(" ")
     keep = (pl.col("line") > 2) & (options.sample in (None, sample))
     bin_number = pl.col("line").cast(pl.Int64) - 3
     rows = pick(table, keep, chrom=pl.lit(chrom), start=bin_number, end=bin_number, label=0)
-    return Layout(rows, in_bins=True, inclusive_ends=True, sample=options.sample)
+    return Layout(rows=rows, coordinates="bins-inclusive", sample=options.sample)
 
 
 def _ideas(table: Table, options: ReadOptions) -> Layout:
-    chrom, start, end = bed_columns(table)
-    samples = [name for name in table.header[end + 1 :] if name != "PosClass"]
+    columns = interval_columns(table, options)
+    samples = [name for name in table.header[columns.end + 1 :] if name != "PosClass"]
     sample = one_of(table, samples, options.sample, "--sample", "samples")
-    return Layout(pick(table, chrom=chrom, start=start, end=end, label=table.header.index(sample, end)), sample=sample)
+    return Layout(rows=pick_intervals(table, columns, label=table.header.index(sample, columns.end)), sample=sample)
 
 
 STATE_FORMATS = (
     Format("statebyline", "read as ChromHMM's state by line: a state per bin", _is_statebyline, _statebyline),
     Format("ideas", "read as IDEAS's state table", lambda table: {"posst", "posed"} <= {*table.names}, _ideas),
     Format("bed12", "read as BED12: each block is a segment, less the padding at a row's ends", _is_bed12, _bed12),
+    Format("gff", "read as GFF", is_gff, _gff),
     Format("bed", "", lambda _: True, _bed),
 )

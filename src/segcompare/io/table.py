@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeGuard
 
 import polars as pl
 
-from segcompare.core.options import Frame
+from segcompare.core.options import Frame, ReadOptions
 from segcompare.errors import InputError, UsageError
 from segcompare.io.dialect import Dialect, is_number, sniff
 from segcompare.io.source import Content
@@ -35,6 +35,7 @@ class Table:
     sample: list[list[str]]
     scan: Callable[[Collection[int]], pl.LazyFrame]
     dialect: Dialect | None = None
+    dropped_columns: int = 0
 
     def as_text_only(self) -> "Table":
         return replace(self, scan=lambda _: self.scan(()))
@@ -44,7 +45,8 @@ class Table:
             rows = self.scan([at + 1 for at in integers]).drop("c0")
             return rows.rename({name: f"c{int(name[1:]) - 1}" for name in rows.collect_schema() if name[0] == "c"})
 
-        return replace(self, header=self.header[1:], sample=[cells[1:] for cells in self.sample], scan=scan)
+        sample = [cells[1:] for cells in self.sample]
+        return replace(self, header=self.header[1:], sample=sample, scan=scan, dropped_columns=self.dropped_columns + 1)
 
     @cached_property
     def width(self) -> int:
@@ -54,6 +56,11 @@ class Table:
     def names(self) -> list[str]:
         """The header in lower case, without units."""
         return [re.sub(r"\s*[(\[].*", "", name).strip().lower() for name in self.header]
+
+    @cached_property
+    def has_own_header(self) -> bool:
+        """Not one that R, pandas or Polars made up."""
+        return not all(re.fullmatch(r"(?:[vx]|column_?)?\d*", name) for name in self.names)
 
     def find(self, *names: str) -> int | None:
         """The column under the first of these names that the header has."""
@@ -92,8 +99,8 @@ def text(index: int) -> pl.Expr:
     return cell(index).cast(pl.String).str.strip_chars()
 
 
-def table_of_file(content: Content, *, numeric: bool = True) -> Table:
-    data = as_text(content)
+def table_of_file(content: Content, options: ReadOptions | None, *, numeric: bool) -> Table:
+    data = as_text(content, options)
     if glued := _GLUED_TRACK_LINE.match(data):
         data = data[glued.end() :]
     dialect = sniff(data, numeric=numeric)
@@ -179,7 +186,7 @@ def _holds_data(dialect: Dialect) -> pl.Expr:
     first = cell(0)
     skipped = first.str.starts_with("#") | first.str.starts_with("track ") | first.str.starts_with("browser ")
     skipped |= (first == "track") | (first == "browser")
-    if dialect.header and not is_number(dialect.header[1]):
+    if len(dialect.header) > 1 and not is_number(dialect.header[1]):
         skipped |= (first.fill_null("") == dialect.header[0]) & (cell(1).cast(pl.String) == dialect.header[1])
     blank = pl.all_horizontal(cell(at).is_null() for at in (1, 2, 3)) & (first < "!").fill_null(True)
     return ~(skipped.fill_null(False) | blank)

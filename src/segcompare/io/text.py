@@ -3,45 +3,58 @@
 import io
 from itertools import groupby
 
+from segcompare.core.options import ReadOptions
 from segcompare.errors import InputError
 from segcompare.io.source import Content
 from segcompare.limits import MAX_FILE_BYTES
+from segcompare.units import first_few
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]  # in order of preference
 _BIGBED = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")
 
 
-def as_text(content: Content) -> bytes:
+def as_text(content: Content, options: ReadOptions | None = None) -> bytes:
+    """With plain line ends. A side file has no `options`."""
     data, file = content.data, content.file
     if data.startswith(b"PK\x03\x04"):
-        data = _workbook(data, file)
+        data = _workbook(data, file, options)
+    elif options and options.sheet:
+        raise InputError(f"{file}: --sheet is given, but this is no workbook; add -a or -b for one side of a pair")
     elif data.startswith(_BIGBED):
         data = _bigbed(data, file)
-    elif not data.isascii() or b"\0" in data[:4]:
-        from charset_normalizer import from_bytes
+    elif not data.isascii():
+        from ftfy import guess_bytes
 
-        readings = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf"), preemptive_behaviour=False)
-        ranked = [
-            ("\0" in str(one), "\n" not in str(one), _ENCODINGS.index(one.encoding), str(one)) for one in readings
-        ]
-        data = min(ranked)[-1].encode() if ranked else b"\0"
+        try:
+            data = guess_bytes(data)[0].removeprefix("\ufeff").encode()
+        except UnicodeError:
+            raise InputError(f"{file}: the text is cut short or damaged; save it again as UTF-8") from None
     if b"\0" in data:
-        raise InputError(f"{file}: not a text file; give text (plain, gzip or zip), xlsx or bigBed")
-    return data if b"\n" in data else data.replace(b"\r", b"\n")
+        raise InputError(f"{file}: not a text file; give UTF-8 text (plain, gzip or zip), xlsx or bigBed")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data
 
 
-def _workbook(data: bytes, file: str) -> bytes:
+def _workbook(data: bytes, file: str, options: ReadOptions | None) -> bytes:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{file}: the workbook is damaged ({error}); save it again") from error
-    sheets = [sheet for sheet in sheets if sheet.width > 1]
-    if len(sheets) != 1:
-        raise InputError(f"{file}: the workbook has {len(sheets)} sheets with a table; save the one to read on its own")
-    return "\n".join("\t".join(map(_cell_text, row)) for row in sheets[0].to_python(skip_empty_area=False)).encode()
+    if options and options.sheet:
+        if options.sheet not in sheets:
+            raise InputError(f"{file}: has the sheets {first_few(list(sheets), 12)}, but not {options.sheet} (--sheet)")
+        name = options.sheet
+    else:
+        filled = [name for name, sheet in sheets.items() if sheet.width > 0]
+        tables = [name for name in filled if sheets[name].width > 1] or filled or list(sheets)[:1]
+        if len(tables) != 1:
+            advice = "choose one with --sheet" if options else "save the one to read on its own"
+            raise InputError(f"{file}: has the sheets {first_few(tables, 12)}; {advice}")
+        name = tables[0]
+    return "\n".join("\t".join(map(_cell_text, row)) for row in sheets[name].to_python(skip_empty_area=False)).encode()
 
 
 def _cell_text(value: object) -> str:

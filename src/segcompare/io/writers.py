@@ -53,15 +53,19 @@ def bed9(frame: pl.DataFrame, track: str, colors: Mapping[str, str]) -> Writer:
     return bed(rows, track_line(track, 'itemRgb="On"'))
 
 
-def multiqc(command: str, rows: Mapping[str, Mapping[str, float | None]]) -> Writer:
-    """A table of MultiQC's custom content, with a row per name."""
+def multiqc(command: str, rows: Mapping[str, Mapping[str, float | None]], run: str) -> Writer:
+    """A table of MultiQC's custom content.
+
+    MultiQC merges runs by the rows' names, which it cuts at what looks like a file's extension, and keeps only the
+    last run's headers. So each name starts with `run` and a number, and has no dot; and each run lists every column.
+    """
     section = f"segcompare_{command.replace(' ', '_')}"
     title = f"segcompare {command}"
-    data = {name: {key: value for key, value in row.items() if value is not None} for name, row in rows.items()}
-    headers = {}
-    for row in data.values():
-        for key, value in row.items():
-            headers[key] = {"title": key, "format": "{:,.3f}"} if isinstance(value, float) else {"title": key}
+    data = {
+        f"{run}-{number} {name.replace('.', '_')}": {key: value for key, value in row.items() if value is not None}
+        for number, (name, row) in enumerate(rows.items(), start=1)
+    }
+    headers = {key: {"title": key, "format": "{:,.4g}"} for row in rows.values() for key in row}
     content = {
         "id": section,
         "section_name": title,

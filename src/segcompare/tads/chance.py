@@ -12,7 +12,7 @@ from segcompare.core.scores import TIE, Score, Scores
 from segcompare.core.threads import map_threads
 from segcompare.tads.scores import useful_threads
 
-_HOLE_BP = 1_000_000
+_HOLE_BP = 1_000_000  # Holes this large in both sets are centromeres and assembly gaps, which make any pair look alike.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,13 +25,17 @@ class Baseline:
 
 
 def fixed_points(a: Intervals, b: Intervals, cuts: Ints) -> Ints:
-    """Positions that no domain may be moved across: large shared holes, and those cuts that no domain spans."""
+    """Positions that no domain may be moved across: large shared holes, and those cuts that no domain spans.
+
+    `cuts` are where the axis joins two chromosomes, or the two sides of an excluded region. A hole's start is enough,
+    as the hole is then the first gap of a stretch, which stays in place.
+    """
     holes = intersect(a.complement(), b.complement())
     for spans in (a, b):
         blocks = spans.merged(touching=False)
         started = blocks.start.searchsorted(cuts)
         ended = blocks.end.searchsorted(cuts, side="right")
-        cuts = cuts[started == ended]
+        cuts = cuts[started == ended]  # Every block that started before the cut has ended too.
     return distinct(holes.start[holes.size >= _HOLE_BP], cuts)
 
 
@@ -39,7 +43,7 @@ class Shuffler:
     """Permutes a set's domains, and the gaps between them, within each stretch between fixed points.
 
     Overlapping domains move as one block. Blocks and gaps keep alternating, a gap of no length counting as one, so
-    every permutation has as many boundaries and pieces as the set itself.
+    every permutation has as many domains, gaps and boundaries as the set itself.
     """
 
     def __init__(self, spans: Intervals, fixed: Ints) -> None:
@@ -66,27 +70,29 @@ class Shuffler:
 
 
 def _order_within(stretch: Ints, random: np.random.Generator) -> Ints:
-    """A random order of the rows that keeps each among those of its stretch."""
+    """A random order of the rows that keeps each among those of its stretch. Halving leaves room for rounding."""
     return np.argsort(stretch + random.random(len(stretch)) / 2)
 
 
 def chance_baseline(
-    a: Intervals, b: Intervals, cuts: Ints, score: Callable[[Intervals, Intervals], Scores], options: TadOptions
+    a: Intervals, b: Intervals, cuts: Ints, scores_of: Callable[[Intervals, Intervals], Scores], options: TadOptions
 ) -> dict[Score, Baseline]:
-    """The baseline of each score that is defined."""
+    """The baseline of each score that is defined. `scores_of` must be symmetric."""
     fixed = fixed_points(a, b, cuts)
     # The sets are put in an order of their own, so that swapping the inputs draws the same permutations.
     a, b = sorted((a, b), key=lambda spans: (spans.start.tobytes(), spans.end.tobytes()))
     first, second = Shuffler(a, fixed), Shuffler(b, fixed)
 
-    def draw(number: int) -> Scores:
+    def permuted_scores(number: int) -> Scores:
         random = np.random.default_rng([options.seed, number])
-        return score(first.shuffled(random), second.shuffled(random))
+        return scores_of(first.shuffled(random), second.shuffled(random))
 
-    draws = map_threads(draw, range(options.permutations), useful_threads(len(a) + len(b), options.thread_count))
+    draws = map_threads(
+        permuted_scores, range(options.permutations), useful_threads(len(a) + len(b), options.thread_count)
+    )
     return {
-        kind: _baseline(kind, observed, np.array([draw[kind] for draw in draws if draw[kind] is not None]))
-        for kind, observed in score(a, b).items()
+        score: _baseline(score, observed, np.array([draw[score] for draw in draws if draw[score] is not None]))
+        for score, observed in scores_of(a, b).items()
         if observed is not None
     }
 
@@ -95,5 +101,5 @@ def _baseline(score: Score, observed: float, draws: Floats) -> Baseline:
     expected = float(draws.mean()) if len(draws) else np.nan
     room = score.perfect - expected
     adjusted = (observed - expected) / room + 0.0 if abs(room) > TIE else None  # Adding 0.0 turns -0.0 into 0.0.
-    as_alike = int(np.count_nonzero(score.sign * (draws - observed) >= -TIE))
-    return Baseline(expected=defined(expected), adjusted=adjusted, p=(as_alike + 1) / (len(draws) + 1))
+    at_least_as_alike = int(np.count_nonzero(score.sign * (draws - observed) >= -TIE))
+    return Baseline(expected=defined(expected), adjusted=adjusted, p=(at_least_as_alike + 1) / (len(draws) + 1))

@@ -12,7 +12,7 @@ from segcompare.core.inputs import DomainSet
 from segcompare.core.intervals import Intervals, between, covered_by, intersect
 from segcompare.core.options import DomainOptions, TadOptions
 from segcompare.core.prepare import Scope, nothing_shared, scope_warnings
-from segcompare.core.scores import BOUNDARY_F1, TAD_SCORES, Score, Scores
+from segcompare.core.scores import BOUNDARY_F1, JACCARD, TAD_SCORES, Score, Scores
 from segcompare.tads import tables
 from segcompare.tads.axis import ComparedAxis
 from segcompare.tads.boundaries import BoundaryCounts
@@ -23,6 +23,7 @@ from segcompare.units import NATS_PER_UNIT, count_of, first_few
 
 _ONE_SIDED_BP = 5_000_000
 _CURVE_BINS = 5
+_UNRELATED_ADJUSTED = 0.3  # The sets of one cell line on hg19 and on hg38 reach 0.26.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -101,6 +102,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
             *_one_sided_warnings(axis, b.name, sets.b, sets.a),
             *nesting_warnings([facts.name for facts in inputs if facts.nested]),
             *_undefined_warnings(scores, chance or {}),
+            *_unrelated_warnings(chance[JACCARD] if chance else None),
         ),
         options=options,
         compared_bp=compared_bp,
@@ -161,3 +163,9 @@ def _undefined_warnings(scores: Scores, chance: Mapping[Score, Baseline]) -> lis
     if fixed := [score.name for score, baseline in chance.items() if baseline.adjusted is None]:
         warnings.append(f"no adjusted value for {', '.join(fixed)}, as permuting these domains changes nothing")
     return warnings
+
+
+def _unrelated_warnings(jaccard: Baseline | None) -> list[str]:
+    if jaccard is None or jaccard.adjusted is None or jaccard.adjusted >= _UNRELATED_ADJUSTED:
+        return []
+    return ["these sets are little more alike than unrelated ones; two genome builds would look so too: check both"]
