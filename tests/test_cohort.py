@@ -209,7 +209,9 @@ def test_a_swapped_sample_stands_apart():
 
 def test_scores_that_follow_the_number_of_domains_are_doubted():
     samples = [frame(scaled([(at, at + size) for at in range(0, 1200, size)])) for size in (5, 10, 20, 40, 80)]
-    assert any("number of domains" in warning for warning in sc.compare_cohort("tads", samples, format="bed").warnings)
+    assert any(
+        "number of domains" in warning for warning in sc.compare_cohort("tads", samples, score="jaccard").warnings
+    )
 
 
 def test_one_error_lists_every_bad_file(write, tmp_path, cli):
@@ -231,3 +233,11 @@ def test_any_executor_gives_the_same_pairs(sheet):
         result = sc.compare_cohort("states", samples=sheet, executor=pool, progress=lambda *call: calls.append(call))
     assert result.pairs.equals(sc.compare_cohort("states", samples=sheet, threads=1).pairs)
     assert (calls[0], calls[-1]) == ((0, 15), (15, 15))
+
+
+def test_the_leading_score_can_be_chosen():
+    samples = [frame(rows) for rows in (tiling(1), tiling(1)[::3], tiling(1)[:40] + tiling(2)[45:])]
+    assert sc.compare_cohort("tads", samples).neighbours.row(0)[2:] == ("frame_2", 1)
+    assert sc.compare_cohort("tads", samples, score="jaccard_untrimmed").neighbours["other"][0] == "frame_3"
+    with pytest.raises(sc.UsageError, match="boundary_f1"):
+        sc.compare_cohort("tads", samples, score="nmi")

@@ -146,3 +146,69 @@ def test_models_give_distance_pearson_and_score():
     assert pairs["emission_distance"].to_numpy() == pytest.approx(distance)
     assert pairs["score"].to_numpy() == pytest.approx(1 - distance / distance.max())
     assert pairs["pearson"].to_numpy() == pytest.approx(np.corrcoef(a.values, theirs)[:8, 8:].ravel())
+
+
+def test_left_over_states_are_not_forced_into_a_pair():
+    """A splits B's p, and B splits A's y. An assignment would pair x2 with q2, on one bin."""
+    a = frame(painted("x1 " * 30 + "x2 " * 20 + "y " * 49))
+    b = frame(painted("p " * 49 + "q2 " * 20 + "q1 " * 30))
+    assert verdicts(sc.compare_states(a, b)) == [("p", "mutual"), ("p", "partial"), ("q1", "mutual")]
+    assert sc.compare_states(a, b, one_to_one=True).matches["match"][1] == "q2"
+
+
+def test_where_labels_mean_the_same_a_state_matches_its_namesake():
+    result = sc.compare_states(
+        frame(painted("On On Off Off Off Weak New")), frame(painted("On On Off Off Weak Off Off"))
+    )
+    assert verdicts(result) == [(None, "none"), ("Off", "mutual"), ("On", "mutual"), ("Weak", "mutual")]
+    assert "A's Weak in B's Off" in " ".join(str(result).split())
+
+
+@given(segmentations())
+def test_a_file_against_itself_has_no_state_without_a_counterpart(rows):
+    matches = sc.compare_states(frame(rows), frame(rows)).matches
+    assert set(matches["verdict"]) == {"mutual"}
+    assert matches["match"].equals(matches["state"])
+
+
+THREE_MARKS = ("H3K4me3", "H3K4me1", "H3K27me3")
+LACKING = emissions({"1": (0.9, 0.1), "2": (0.0, 0.7), "3": (0.002, 0.002)}, marks=THREE_MARKS[:2])
+REFERENCE = emissions(
+    {
+        "Tss": (0.9, 0.1, 0),
+        "Enh": (0, 0.65, 0),
+        "EnhBiv": (0, 0.7, 0.7),
+        "PC": (0.002, 0.002, 0.06),
+        "Quies": (0, 0, 0.001),
+    },
+    marks=THREE_MARKS,
+)
+
+
+def test_a_state_of_unshared_marks_is_unknown_and_position_chooses_among_lookalikes():
+    a = frame(painted("1 " * 5 + "2 " * 10 + "3 " * 40))
+    b = frame(painted("Tss " * 5 + "Enh " * 9 + "EnhBiv " + "PC " * 10 + "Quies " * 30))
+    result = sc.compare_states(a, b, emissions_a=LACKING, emissions_b=REFERENCE)
+    assert [match for match, _ in verdicts(result)] == ["Tss", "Enh", "Quies"]
+    assert result.matches.filter(state="PC").select("match", "verdict").row(0) == (None, "unknown")
+    published = sc.compare_states(a, b, emissions_a=LACKING, emissions_b=REFERENCE, one_to_one=False)
+    assert [match for match, _ in verdicts(published)] == ["Tss", "EnhBiv", "PC"]
+
+
+def test_relabel_after_emissions_alone_marks_its_close_calls(write, cli, tmp_path):
+    a = frame(painted("E1 E2 E3"))
+    result = sc.relabel(a, REFERENCE, emissions_a=LACKING)
+    assert result.mapping["E1"] == "Tss"
+    assert result.mapping["E3"] == "Quies"
+    assert "before you use their names: E2." in " ".join(str(result).split())
+    ours, theirs = (write([table.columns, *table.rows()], name) for name, table in (("a", LACKING), ("b", REFERENCE)))
+    for option in ("--like", "--emissions-b"):
+        outcome = cli("relabel", write(a.rows()), option, theirs, "--emissions-a", ours, "--json", "-o", tmp_path / "x")
+        assert outcome.json["mapping"] == result.mapping
+
+
+def test_a_verdict_near_the_limit_is_close():
+    fates = sc.compare_models(
+        emissions({"1": (0.0, 0.0), "2": (0.9, 0.502)}), emissions({"1": (0.0, 0.0), "2": (0.9, 0.0)})
+    ).fates
+    assert fates.select("fate", "close").rows() == [("persists", False), ("vanishes", True)]

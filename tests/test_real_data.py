@@ -49,7 +49,27 @@ def test_states_equal_the_independent_results(case, data):
 def test_tads_equal_the_independent_results(case, data):
     result = sc.compare_tads(data / case["a"], data / case["b"], tolerance=case["tolerance"], permutations=0)
     assert result.compared_bp == case["compared_bp"]
+    expected = {name: value for name, value in case["scores"].items() if not name.startswith("boundary")}
+    assert {name: result.scores[name] for name in expected} == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("case", cases("boundaries.json"), ids=lambda case: case["b"])
+def test_boundaries_equal_the_independent_results(case, data):
+    result = sc.compare_tads(data / case["a"], data / case["b"], tolerance=case["tolerance"], permutations=0)
     assert {name: result.scores[name] for name in case["scores"]} == pytest.approx(case["scores"], abs=1e-9)
+
+
+def test_a_model_without_h3k27me3_has_no_polycomb_state(data):
+    models, roadmap = data / "states/chromhmm_6v10", data / "states/roadmap_models"
+    ours = sc.read_states(models / "SAMN00849926_10_segments.bed.gz")
+    given = {"emissions_a": models / "emissions_10.txt", "labels": roadmap / "browserlabelmap_18_core_K27ac.tab"}
+    emissions = roadmap / "emissions_18_core_K27ac.txt"
+    results = [
+        sc.relabel(ours, like, emissions_b=emissions, **given) for like in data.glob("states/roadmap18_chr22/*.gz")
+    ]
+    for result in (*results, sc.relabel(ours, emissions, **given)):
+        assert result.mapping["E10"] == "Quies"
+        assert not [name for name in result.mapping.values() if "PC" in name or "Biv" in name]
 
 
 def test_two_builds_of_one_cell_line_are_refused(data):

@@ -90,7 +90,7 @@ def test_the_slider_shows_the_result_at_its_weight(options, opened):
         result = sc.compare_states(*read, weights=weights, **EMISSIONS, **options)
         expected = result.matches.select("state", "match", "verdict").fill_null("-").rows()
         shown = page.locator("table:has(caption:has-text('states in')) tbody tr").all_inner_texts()
-        assert [(cells[0], cells[2], cells[3]) for cells in (row.split("\t") for row in shown)] == expected
+        assert [(cells[0], cells[2], cells[3].split()[0]) for cells in (row.split("\t") for row in shown)] == expected
         assert page.inner_text(".answer") in " ".join(str(result).split())
         assert f"(weights {weight:g}, " in page.inner_text(".methods")
         seen.add(tuple(expected))

@@ -59,12 +59,12 @@ def test_scores_hold_off_the_grid_and_past_32_bits(a, b):
 
 @given(EDGES, EDGES, st.integers(0, 6))
 def test_boundaries_match_as_many_and_as_near_as_possible(a, b, tolerance):
-    count, offset = twins.best_matching(a, b, tolerance)
-    a, b = np.array(a, dtype=np.int64), np.array(b, dtype=np.int64)
+    count, offset = twins.best_matching(*([(edge, edge) for edge in side] for side in (a, b)), tolerance)
+    a, b = (Intervals(*np.array([side, side], dtype=np.int64)) for side in (a, b))
     partner = nearest_partners(a, b, tolerance)
     chosen = partner[partner >= 0]
     assert matched(a, b, tolerance).sum() == len(set(chosen)) == len(chosen) == count
-    assert np.abs(a[partner >= 0] - b[chosen]).sum() == offset
+    assert np.abs(a.start[partner >= 0] - b.start[chosen]).sum() == offset
 
 
 def test_cuts_and_known_ends_are_no_boundaries():
@@ -176,7 +176,7 @@ def test_a_permutation_keeps_sizes_nesting_and_holes(a, b, seed):
 def test_identical_sets_lie_all_the_way_above_chance():
     chance = compare(tiling(1), tiling(1), permutations=19).chance
     assert {(baseline["adjusted"], baseline["p"]) for baseline in chance.values()} == {(1, 0.05)}
-    assert len(chance) == 8
+    assert len(chance) == 9
 
 
 def test_unrelated_sets_around_a_shared_hole_centre_on_zero():
@@ -207,3 +207,38 @@ def test_too_many_overlaps_are_refused():
     onion = scaled([(at, 20_000 - at) for at in range(8_000)], step=1000)
     with pytest.raises(sc.InputError, match="limit"):
         compare(onion, onion)
+
+
+def test_a_short_gap_is_one_boundary():
+    result = compare(scaled([(0, 10), (12, 30)]), scaled([(0, 13), (13, 30)]), tolerance="40kb")
+    assert result.scores["boundary_f1"] == 1
+    assert result.boundaries.row(0)[2:] == (440_000, 520_000, 80_000, 400_000, 480_000)
+
+
+def test_a_loss_of_domains_leads_the_answer():
+    whole = tiling(1, 300)
+    answer = " ".join(str(compare(whole, whole[::10], permutations=19)).split())
+    assert "16% of A's 373 boundaries are in B, and 100% of B's 59 are in A" in answer
+    assert "100% of the way" not in answer
+
+
+def test_a_domain_absorbed_by_its_neighbour_is_merged_and_one_split_off_is_split():
+    apart, joined = scaled([(0, 40), (40, 46), (60, 90)]), scaled([(0, 46), (60, 90)])
+    assert compare(apart, joined, tolerance=0).changed_regions["change"].to_list() == ["merged"]
+    assert compare(joined, apart, tolerance="400kb").changed_regions["change"].to_list() == ["split"]
+
+
+@given(flat_domains(), flat_domains())
+def test_no_domain_that_lies_mostly_in_another_is_lost_or_gained(a, b):
+    assume(twins.bases(a, 1000) & twins.bases(b, 1000))
+    domains = compare(a, b).domains.filter(pl.col("change").is_in(["lost", "gained"]))
+    for side, chrom, start, end in domains.select("side", "chrom", "start", "end").rows():
+        shared = [min(end, row[2]) - max(start, row[1]) for row in (b if side == "a" else a) if row[0] == chrom]
+        assert 2 * max(shared) <= end - start
+
+
+def test_a_bridged_centromere_is_not_the_most_changed_region():
+    left, right = ([(at, at + 20) for at in range(start, start + 400, 20)] for start in (0, 700))
+    merged = [*left[:8], (160, 200), *left[10:-1], (380, 720), *right[1:]]
+    (most,) = compare(scaled(left + right), scaled(merged)).summary["most_changed"]
+    assert (most["start"], most["end"]) == (160 * 40_000, 200 * 40_000)

@@ -62,17 +62,18 @@ def label_scores(table):
 
 
 def best_matching(a, b, tolerance):
-    """The size and total offset of the best one-to-one matching, by trying every one."""
+    """The size and total offset of the best one-to-one matching of spans, by trying every one."""
 
     @cache
     def best(i, taken):
         if i == len(a):
             return 0, 0
         options = [best(i + 1, taken)]
-        for j, other in enumerate(b):
-            if j not in taken and abs(other - a[i]) <= tolerance:
-                count, offset = best(i + 1, frozenset(k for k in taken | {j} if b[k] >= a[i] - tolerance))
-                options.append((count + 1, offset - abs(other - a[i])))
+        start, end = a[i]
+        for j, (other_start, other_end) in enumerate(b):
+            if j not in taken and max(other_start - end, start - other_end) <= tolerance:
+                count, offset = best(i + 1, frozenset(k for k in taken | {j} if b[k][1] >= start - tolerance))
+                options.append((count + 1, offset - abs((other_start + other_end) // 2 - (start + end) // 2)))
         return max(options)
 
     count, offset = best(0, frozenset())
@@ -108,10 +109,27 @@ def tad_scores(a, b, step, tolerance, excluded=frozenset()):
             scores |= _piece_scores(a, b, chroms, step)
     if excluded:
         return {name: scores[name] for name in ("jaccard", "jaccard_untrimmed", "vi")}
-    edges = [[sorted(_edges(side, chrom) - {0}) for side in (a, b)] for chrom in chroms]
+    edges = [[boundaries(side, chrom, tolerance) for side in (a, b)] for chrom in chroms]
     matched = sum(best_matching(p, q, tolerance)[0] for p, q in edges)
     either = sum(len(p) + len(q) for p, q in edges)
-    return scores | {"boundary_f1": 2 * matched / either, "boundary_jaccard": matched / (either - matched)}
+    sparser = min(sum(len(pair[side]) for pair in edges) for side in (0, 1))
+    return scores | {
+        "boundary_f1": 2 * matched / either,
+        "boundary_jaccard": matched / (either - matched),
+        "boundary_containment": matched / sparser,
+    }
+
+
+def boundaries(rows, chrom, tolerance):
+    """As (start, end): each short gap, and every other edge."""
+    edges = sorted(_edges(rows, chrom) - {0})
+    gaps = [
+        (left, right)
+        for left, right in pairwise(edges)
+        if right - left <= 2 * tolerance
+        and not any(row[0] == chrom and row[1] < right and left < row[2] for row in rows)
+    ]
+    return sorted(gaps + [(edge, edge) for edge in edges if not any(edge in gap for gap in gaps)])
 
 
 def _edges(rows, chrom):

@@ -43,6 +43,7 @@ def run_chromcompare(
             chrom_sizes=settings.chrom_sizes,
             margins=settings.margins,
             weights=settings.weights,
+            one_to_one=False,
             build_check=given.build_check,
             threads=given.threads,
         )

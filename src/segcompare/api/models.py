@@ -43,7 +43,7 @@ class ModelsResult(Result[ModelComparison]):
         return pl.concat(pair.fate_table() for pair in self._found.pairs)
 
     def _records(self) -> Record:
-        matches = self.matches.select("model", "side", "state", "match", "verdict", "runner_up").to_dicts()
+        matches = self.matches.select("model", "side", "state", "match", "verdict", "runner_up", "close").to_dicts()
         return {"fates": self._fate_counts(), "matches": matches}
 
     def _fate_counts(self) -> dict[str, dict[str, int]]:

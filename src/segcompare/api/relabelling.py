@@ -3,21 +3,26 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import cast
 
 import polars as pl
 
 from segcompare.api.keywords import Side, documented
-from segcompare.api.states import StatesResult, run_states
+from segcompare.api.models import ModelsResult
+from segcompare.api.reading import read_inputs, with_names
+from segcompare.api.states import StatesResult, read_comparable, run_states
 from segcompare.core.inputs import Emissions, Segmentation, label_column
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
     Lengths,
+    ModelOptions,
     ReadOptions,
     RelabelOptions,
     Source,
+    StateOptions,
 )
 from segcompare.errors import UsageError
 from segcompare.io import writers
@@ -28,22 +33,35 @@ from segcompare.io.rows import Input
 from segcompare.report.summary import terminal_text
 from segcompare.report.words.states import relabel_summary
 from segcompare.states.compare import NO_AGREEMENT, StateComparison
+from segcompare.states.emissions import under_labels
+from segcompare.states.matches import Matches
+from segcompare.states.models import ModelComparison, compare_emissions
 from segcompare.states.relabel import Renaming, renamings, reordering
 from segcompare.units import Size
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Evidence:
+    found: StateComparison | ModelComparison
+    matches: Matches
+    segments: Segmentation
+    emissions: Emissions | None
+    colors: dict[str, str]
 
 
 class Relabelled:
     """What `relabel` returns."""
 
-    def __init__(self, found: StateComparison, renamed: dict[str, Renaming], model: Emissions | None) -> None:
-        self._found = found
+    def __init__(self, evidence: _Evidence, renamed: dict[str, Renaming], model: Emissions | None) -> None:
+        self._evidence = evidence
         self._renamed = renamed
         self._model = model
 
     @cached_property
-    def comparison(self) -> StatesResult:
-        """The evidence for the names."""
-        return StatesResult(self._found)
+    def comparison(self) -> StatesResult | ModelsResult:
+        """The evidence for the names. With a reference of emissions alone, it is that of `compare_models`."""
+        found = self._evidence.found
+        return StatesResult(found) if isinstance(found, StateComparison) else ModelsResult(found)
 
     @property
     def mapping(self) -> dict[str, str]:
@@ -53,7 +71,7 @@ class Relabelled:
     @cached_property
     def segments(self) -> pl.DataFrame:
         """The columns chrom, start, end and the new state."""
-        segments = self._found.a.segments
+        segments = self._evidence.segments
         names = tuple(self._renamed[label].name for label in segments.labels)
         return segments.chroms.frame(segments.runs.spans).with_columns(state=label_column(names, segments.runs.state))
 
@@ -84,7 +102,9 @@ class Relabelled:
         return {name: writers.of_text(text) for name, text in texts.items()}
 
     def __repr__(self) -> str:
-        return terminal_text(relabel_summary(self._found, self.mapping))
+        title = " in the states of ".join(self.comparison.names)
+        has_emissions = self._evidence.emissions is not None
+        return terminal_text(relabel_summary(title, self._evidence.matches.a, self.mapping, emissions=has_emissions))
 
 
 def _check_chromhmm_folder(folder: Path) -> None:
@@ -101,7 +121,7 @@ def _check_chromhmm_folder(folder: Path) -> None:
 @documented(RelabelOptions, ReadOptions)
 def relabel(
     a: Source | Segmentation,
-    like: Source | Segmentation,
+    like: Source | Segmentation | Emissions | None = None,
     *,
     labels: Source | None = None,
     colors: Source | None = None,
@@ -151,7 +171,8 @@ def relabel(
 ) -> Relabelled:
     """Give all of `a`'s segments the names and colours of their counterparts in `like`, the reference.
 
-    A state with no counterpart keeps its name, with "_unmatched".
+    The reference is a segmentation or, where only `emissions_a` is given, a model's emissions. A state with no
+    counterpart keeps its name, with "_unmatched".
     """
 
     def side(source: Source | Segmentation, own: Side) -> Input:
@@ -190,20 +211,53 @@ def relabel(
         build_check=build_check,
         threads=threads,
     )
+    if isinstance(like, Emissions) or like is None or options.reference_is_a_model:
+        return run_relabel_by_emissions(side(a, Side("a")), cast("Source | Emissions | None", like), options)
     return run_relabel(side(a, Side("a")), side(like, Side("b")), options)
 
 
 def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
+    StateOptions.__post_init__(options)
     found = run_states(a, like, options)
+    evidence = _Evidence(
+        found=found,
+        matches=found.matches,
+        segments=found.a.segments,
+        emissions=found.a.emissions,
+        colors=found.b.segments.colors,
+    )
+    return _relabelled(evidence, options)
+
+
+def run_relabel_by_emissions(a: Input, like: Source | Emissions | None, options: RelabelOptions) -> Relabelled:
+    reference_source = options.emissions_b if like is None else like
+    own_source = options.model if options.emissions_a is None else options.emissions_a
+    if reference_source is None or own_source is None:
+        raise UsageError(
+            "give a segmentation with --like; or the reference's emissions there, and A's with --emissions-a"
+        )
+    (segments,), _ = read_inputs([a], read_comparable, replace(options, names=None))
+    own = read_emission_table(own_source)
+    labelled = under_labels(own, segments).with_origin(replace(own.origin, name=segments.name))
+    labelled, reference = with_names([labelled, read_emission_table(reference_source)], options.names)
+    found = compare_emissions(labelled, [reference], ModelOptions(one_to_one=options.one_to_one, marks=options.marks))
+    found = replace(found, side_files=(segments.origin,))
+    evidence = _Evidence(found=found, matches=found.pairs[0].matches, segments=segments, emissions=own, colors={})
+    return _relabelled(evidence, options)
+
+
+def _relabelled(evidence: _Evidence, options: RelabelOptions) -> Relabelled:
+    found = evidence.found
     side_files = list(found.side_files)
+    reference_labels = [match.state for match in evidence.matches.b]
     names: dict[str, str] = {}
-    colors = found.b.segments.colors
-    model = found.a.emissions
+    colors = evidence.colors
+    model = evidence.emissions
     if options.labels is not None:
-        origin, names = read_state_map(options.labels, found.evidence.labels_b, colors=False)
+        origin, names = read_state_map(options.labels, reference_labels, colors=False)
         side_files.append(origin)
     if options.colors is not None:
-        origin, colors = read_state_map(options.colors, found.evidence.labels_b, colors=True)
+        origin, colors = read_state_map(options.colors, reference_labels, colors=True)
         side_files.append(origin)
     if options.model is not None:
         model = read_emission_table(options.model)
@@ -216,4 +270,4 @@ def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
         own_notes=found.own_notes if colors else (*found.own_notes, no_colors),
         own_warnings=tuple(warning for warning in found.own_warnings if warning != NO_AGREEMENT),
     )
-    return Relabelled(found, renamings(found.matches, names, colors), model)
+    return Relabelled(replace(evidence, found=found), renamings(evidence.matches, names, colors), model)

@@ -22,7 +22,7 @@ from segcompare.version import __version__
 if TYPE_CHECKING:
     import altair
 
-SCHEMA_VERSION = "1.0"
+SCHEMA_VERSION = "1.1"
 
 Found = TypeVar("Found", bound=Comparison[InputFacts], covariant=True)
 

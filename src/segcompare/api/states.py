@@ -59,7 +59,7 @@ class StatesResult(Result[StateComparison]):
         return self._found.changes
 
     def _records(self) -> Record:
-        matches = self.matches.select("side", "state", "match", "verdict", "runner_up").to_dicts()
+        matches = self.matches.select("side", "state", "match", "verdict", "runner_up", "close").to_dicts()
         records: Record = {"compared_bp": self.compared_bp, "scores": self.scores, "matches": matches}
         if self.changes:
             records["changes"] = self.changes.totals.drop("state_a", "state_b").sum().row(0, named=True)

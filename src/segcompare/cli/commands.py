@@ -105,7 +105,9 @@ def models(reference: str, others: tuple[str, ...], output: Output, options: Mod
 @click.command(epilog=PER_SIDE_HELP)
 @click.argument("a")
 @click.option(
-    "--like", required=True, metavar="B", help="The reference: the segmentation whose names and colours to take."
+    "--like",
+    metavar="B",
+    help="The reference, whose names to take: a segmentation or, with --emissions-a alone, emissions.",
 )
 @click.option("-o", "--output", default="-", metavar="OUT.bed", help="The BED9 file to write. Default: the screen.")
 @click.option("--chromhmm", metavar="DIR", help="Also write the files for ChromHMM's Reorder and MakeBrowserFiles.")
@@ -115,7 +117,7 @@ def models(reference: str, others: tuple[str, ...], output: Output, options: Mod
 @debug
 def relabel(
     a: str,
-    like: str,
+    like: str | None,
     output: str,
     chromhmm: str | None,
     printing: Printing,
@@ -127,11 +129,13 @@ def relabel(
     """Write A's segments under the state names and colours of B."""
     if output == "-" and (chromhmm or printing.json):
         raise UsageError("--chromhmm and --json need -o OUT.bed")
-    sides = [(a, reading_a.over(reading)), (like, reading_b.over(reading))]
-    one, reference = read_ahead("states", sides, options.thread_count)
-    from segcompare.api.relabelling import run_relabel
+    sides = [(a, reading_a.over(reading))]
+    if like is not None and not options.reference_is_a_model:
+        sides.append((like, reading_b.over(reading)))
+    one, *reference = read_ahead("states", sides, options.thread_count)
+    from segcompare.api.relabelling import run_relabel, run_relabel_by_emissions
 
-    result = run_relabel(one, reference, options)
+    result = run_relabel(one, reference[0], options) if reference else run_relabel_by_emissions(one, like, options)
     if output == "-":
         to_stdout(result.bed_writer())
     else:

@@ -18,7 +18,7 @@ from segcompare.core.options import CohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope, scope_warnings
 from segcompare.core.scores import Score
-from segcompare.errors import NothingToCompareError
+from segcompare.errors import InputError, NothingToCompareError, UsageError
 from segcompare.units import count_of, first_few
 
 
@@ -100,6 +100,9 @@ def compare_samples(
     """`groups` has an entry per sample, None for one in no group."""
     kind, scope = cohort.kind, cohort.scope
     names = tuple(extent.origin.name for extent in cohort.extents)
+    wanted = [score for score in kind.scores if score.name == options.score] if options.score else kind.leading
+    if not wanted:
+        raise UsageError(f"--score takes {', '.join(score.name for score in kind.scores)}, not {options.score!r}")
     compared_bp, scores = _by_pair(cohort.score_pairs(workers), kind)
     row, column = np.triu_indices(len(names), 1)
     pairs = {"a": label_column(names, row), "b": label_column(names, column), "compared_bp": compared_bp}
@@ -107,7 +110,9 @@ def compare_samples(
     matrices = {
         score: _matrix(score, values, len(names)) for score, values in scores.items() if not np.isnan(values).all()
     }
-    leading_score = next(score for score in kind.leading if score in matrices)
+    leading_score = next((score for score in wanted if score in matrices), None)
+    if leading_score is None:
+        raise InputError(f"--score {options.score} is undefined for every pair of these samples; choose another")
 
     inputs = _facts(cohort, groups)
     samples = _sample_table(inputs, kind)
@@ -119,10 +124,11 @@ def compare_samples(
         samples = samples.hstack(standing(matrices[leading_score], members, leading_score.sign))
         differences = group_differences(members, votes, kind.unit, options.seed) if votes else None
 
+    resolved = cohort.resolved_parameters | {"score": leading_score.name}
     return CohortComparison(
         inputs=inputs,
         side_files=tuple(scope.genome.files.values()),
-        parameters={"kind": kind.name} | options.parameters() | scope.genome.parameters() | cohort.resolved_parameters,
+        parameters={"kind": kind.name} | options.parameters() | scope.genome.parameters() | resolved,
         own_warnings=(
             *scope_warnings(scope, cohort.extents),
             *_repeated_file_warnings(inputs),

@@ -8,7 +8,7 @@ import polars as pl
 from segcompare.cohort.groups import Labelling
 from segcompare.core.arrays import Ints, Mask
 from segcompare.core.chromosomes import Chromosomes, chromosome_of
-from segcompare.core.intervals import Intervals
+from segcompare.core.intervals import Intervals, concatenated
 from segcompare.core.scores import TIE
 
 
@@ -16,16 +16,18 @@ class BoundaryVotes:
     """The edges of all samples, gathered into boundaries. On a chromosome that a sample lacks, it abstains."""
 
     def __init__(
-        self, edges: Sequence[Ints], has_chromosome: Mask, chroms: Chromosomes, tolerance: int, min_support: float
+        self,
+        boundaries: Sequence[Intervals],
+        has_chromosome: Mask,
+        chroms: Chromosomes,
+        tolerance: int,
+        min_support: float,
     ) -> None:
         self._min_support = min_support - TIE
-        positions, counts = np.unique(np.concatenate(edges), return_counts=True)
-        centres, boundary = np.unique(_centre_of(positions, counts, tolerance), return_inverse=True)
-        self._chroms, self._positions = chroms, positions[centres]
+        self._chroms = chroms
+        self._positions = _centres(concatenated(*boundaries), tolerance)
         self._votes = has_chromosome[:, chromosome_of(self._positions)]
-        self._present = np.zeros_like(self._votes)
-        for sample, own in enumerate(edges):
-            self._present[sample, boundary[positions.searchsorted(own)]] = True
+        self._present = np.array([_within_tolerance(own, self._positions, tolerance) > 0 for own in boundaries])
 
     def consensus(self) -> pl.DataFrame:
         """The boundaries that enough of all samples have."""
@@ -56,16 +58,31 @@ class BoundaryVotes:
         return self._chroms.frame(Intervals(self._positions[rows], self._positions[rows] + 1))
 
 
-def _centre_of(positions: Ints, counts: Ints, tolerance: int) -> Ints:
-    """The position with most edges within the tolerance gathers them, then the next, and so on.
+def _within_tolerance(boundaries: Intervals, positions: Ints, tolerance: int) -> Ints:
+    """How many of the boundaries match each position."""
+    started = np.sort(boundaries.start).searchsorted(positions + tolerance, "right")
+    return started - np.sort(boundaries.end).searchsorted(positions - tolerance)
 
-    Joining every chain of near edges instead would make one boundary of a whole chromosome in a large cohort.
+
+def _centres(boundaries: Intervals, tolerance: int) -> Ints:
+    """The middle that matches most boundaries stands for all of them; then the next of those that remain, and so on.
+
+    Joining every chain of near boundaries instead would make one of a whole chromosome in a large cohort.
     """
-    low, high = positions.searchsorted(positions - tolerance), positions.searchsorted(positions + tolerance, "right")
-    before = np.append(0, np.cumsum(counts))
-    centre = np.full(len(positions), -1)
-    for at in np.lexsort((-counts, before[low] - before[high])).tolist():
-        if centre[at] < 0:
-            near = centre[low[at] : high[at]]
-            near[near < 0] = at
-    return centre
+    spans = boundaries.sorted_distinct()
+    spans = spans[np.argsort(spans.middle, kind="stable")]
+    middle = spans.middle
+    near = _within_tolerance(boundaries, middle, tolerance)
+    exactly = _within_tolerance(boundaries, middle, 0)
+    low = middle.searchsorted(middle - 2 * tolerance).tolist()  # A span reaches at most one tolerance from its middle.
+    high = middle.searchsorted(middle + 2 * tolerance, "right").tolist()
+    taken = np.zeros(len(spans), dtype=bool)
+    centres = []
+    for row in np.lexsort((-exactly, -near)).tolist():
+        if not taken[row]:
+            centres.append(middle[row])
+            around = slice(low[row], high[row])
+            taken[around] |= (spans.start[around] <= middle[row] + tolerance) & (
+                spans.end[around] >= middle[row] - tolerance
+            )
+    return np.sort(np.array(centres, dtype=np.int64))

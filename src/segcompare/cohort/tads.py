@@ -13,7 +13,7 @@ from segcompare.core.inputs import DomainSet
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, scope_of
-from segcompare.core.scores import JACCARD, TAD_SCORES, Score
+from segcompare.core.scores import BOUNDARY_CONTAINMENT, JACCARD, TAD_SCORES, Score
 from segcompare.errors import NothingToCompareError
 from segcompare.tads.axis import ComparedAxis
 from segcompare.tads.compare import nesting_warnings, overlap_sets, tolerance_for
@@ -26,7 +26,7 @@ TADS = Kind(
     made_of="domains",
     unit="boundaries",
     scores=TAD_SCORES,
-    leading=(JACCARD,),
+    leading=(BOUNDARY_CONTAINMENT, JACCARD),
     confounders=("domains", "bin_size"),
 )
 _BLOCK_SIZE = 16
@@ -55,7 +55,7 @@ class TadCohort:
         return workers.score_all_pairs(score_tad_pairs, TadContext(self.scope.genome, options), self._sets, _BLOCK_SIZE)
 
     def votes(self) -> BoundaryVotes:
-        edges = [self._axis.boundaries(spans) for spans in self._placed]
+        edges = [self._axis.boundaries(spans, self._tolerance) for spans in self._placed]
         has_chromosome = np.array([self.scope.held_by(extent) for extent in self.extents])
         return BoundaryVotes(edges, has_chromosome, self.scope.chroms, self._tolerance, self._options.min_support)
 

@@ -20,6 +20,11 @@ class BaseAccount:
     uncovered_by_other_bp: int
 
     @property
+    def selected_bp(self) -> int:
+        """The bases on compared chromosomes, within --regions and not in --exclude."""
+        return self.compared_bp + self.uncovered_by_other_bp
+
+    @property
     def coverage(self) -> float:
         return self.compared_bp / self.covered_bp
 

@@ -32,6 +32,10 @@ class Intervals:
         return self.end - self.start
 
     @property
+    def middle(self) -> Ints:
+        return self.start + self.size // 2
+
+    @property
     def total(self) -> int:
         return int(self.size.sum())
 

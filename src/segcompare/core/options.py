@@ -196,6 +196,13 @@ class StateOptions(MarkOptions, LabelOptions, CommonOptions):
 
 @dataclass(kw_only=True)
 class RelabelOptions(StateOptions):
+    def __post_init__(self) -> None:
+        """The emissions of A alone are allowed, as the reference may be emissions too."""
+
+    @property
+    def reference_is_a_model(self) -> bool:
+        return self.emissions_a is not None and self.emissions_b is None
+
     labels: File = Option(
         check.as_given, "FILE", "Names for the reference's states: a state and its name per line.", in_parameters=False
     )
@@ -249,6 +256,9 @@ class CohortOptions(SeedOptions, CommonOptions):
     )
     min_support: Option[Number, float] = Option(
         check.share_from(0.5), "SHARE", "The share of a group's samples that must agree.", default=MIN_SUPPORT
+    )
+    score: Text = Option(
+        str, "NAME", "The score to rank and cluster by. Default: nmi for states, boundary_containment for TADs."
     )
     rank_by: Text = Option(str, "NAME", "List the samples by their similarity to this one.")
 

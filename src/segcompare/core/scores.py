@@ -50,23 +50,36 @@ AGREEMENT = Score(name="agreement", rank=4, meaning="share of bases with the sam
 KAPPA = Score(name="kappa", rank=5, meaning="agreement beyond chance: 0 chance, 1 complete")
 STATE_SCORES = (VI, NMI, ARI, AGREEMENT, KAPPA)
 
-JACCARD = Score(name="jaccard", rank=1, meaning="mean best overlap, where both sets have domains")
-JACCARD_UNTRIMMED = Score(name="jaccard_untrimmed", rank=2, meaning="mean best overlap of whole domains")
-BOUNDARY_F1 = Score(name="boundary_f1", rank=3, meaning="boundaries matched within {tolerance}")
-BOUNDARY_JACCARD = Score(name="boundary_jaccard", rank=4, meaning="matched boundaries among all distinct ones")
-MOC = Score(name="moc", rank=5, needs_partition=True, meaning="measure of concordance")
+BOUNDARY_CONTAINMENT = Score(
+    name="boundary_containment", rank=1, meaning="share of the sparser set's boundaries that the other has"
+)
+BOUNDARY_F1 = Score(name="boundary_f1", rank=2, meaning="boundaries of both sets matched within {tolerance}")
+BOUNDARY_JACCARD = Score(name="boundary_jaccard", rank=3, meaning="matched boundaries among all distinct ones")
+JACCARD_UNTRIMMED = Score(name="jaccard_untrimmed", rank=4, meaning="mean best overlap of whole domains")
+JACCARD = Score(name="jaccard", rank=5, meaning="the same, only where both sets have domains")
+MOC = Score(name="moc", rank=6, needs_partition=True, meaning="measure of concordance: how well the pieces coincide")
 DOMAIN_VI = Score(
     name="vi",
-    rank=6,
+    rank=7,
     distance=True,
     needs_partition=True,
     meaning="variation of information (0 to {vi_bound}; log {log_base})",
 )
 VI_WITH_GAPS = Score(
-    name="vi_with_gaps", rank=7, distance=True, needs_partition=True, meaning="the same, with gaps as pieces"
+    name="vi_with_gaps", rank=8, distance=True, needs_partition=True, meaning="the same, with gaps as pieces"
 )
-BP_DISTANCE = Score(name="bp_distance", rank=8, distance=True, needs_partition=True, meaning="BP distance (0 to 1)")
-TAD_SCORES = (JACCARD, JACCARD_UNTRIMMED, DOMAIN_VI, VI_WITH_GAPS, MOC, BP_DISTANCE, BOUNDARY_F1, BOUNDARY_JACCARD)
+BP_DISTANCE = Score(name="bp_distance", rank=9, distance=True, needs_partition=True, meaning="BP distance (0 to 1)")
+TAD_SCORES = (
+    JACCARD,
+    JACCARD_UNTRIMMED,
+    DOMAIN_VI,
+    VI_WITH_GAPS,
+    MOC,
+    BP_DISTANCE,
+    BOUNDARY_F1,
+    BOUNDARY_JACCARD,
+    BOUNDARY_CONTAINMENT,
+)
 
 
 def by_name(scores: Scores) -> dict[str, float | None]:

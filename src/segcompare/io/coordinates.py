@@ -174,6 +174,6 @@ def _account_for_empty_rows(reading: Reading, has_bases: Mask, backwards: Mask, 
 
 def between_midpoints(boundaries: Intervals) -> Intervals:
     """The domains between neighbouring boundaries of each chromosome."""
-    middle = distinct(boundaries.start + boundaries.size // 2)
+    middle = distinct(boundaries.middle)
     domains = Intervals(middle[:-1], middle[1:])
     return domains[chromosome_of(domains.start) == chromosome_of(domains.end)]

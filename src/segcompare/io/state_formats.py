@@ -18,7 +18,8 @@ _COLOR = re.compile(r"\d{1,3},\d{1,3},\d{1,3}|#[0-9a-fA-F]{6}")
 def _bed(table: Table, options: ReadOptions) -> Layout:
     if "order)" in "".join(table.header[:1]) or "probinit" in table.column(0):
         raise table.error(
-            "these are emissions or a model, not segments; give them with --emissions, or compare them with `models`"
+            "these are emissions or a model, not segments; give them with --emissions, or compare them with `models` "
+            "(as the reference of `relabel`, they need --emissions-a and no --emissions-b)"
         )
     columns = interval_columns(table, options)
     sample = options.sample if options.sample in table.header else None

@@ -25,7 +25,8 @@ from segcompare.states.changes import StateChanges, changed_regions
 from segcompare.states.emissions import in_order, share_marks, under_labels
 from segcompare.states.enrichment import count_overlaps
 from segcompare.states.evidence import Evidence, Weights
-from segcompare.states.matches import Match, Matches, Rule, match_states
+from segcompare.states.matches import Match, Matches, match_states
+from segcompare.states.partners import Rule
 from segcompare.units import first_few, format_bp
 
 NO_AGREEMENT = f"agreement and kappa are undefined, as {LABELS_MAY_DIFFER}"
@@ -55,13 +56,14 @@ class StateComparison(Comparison[StateFacts]):
     scores: Scores
     evidence: Evidence
     rule: Rule
+    namesakes: dict[int, int] | None
     matches: Matches
     changes: StateChanges | None
 
     def at_emission_weight(self, weight: float) -> "StateComparison":
         """With the states matched anew. The changes stay those of this run's weights."""
         evidence = replace(self.evidence, weights=self.evidence.weights.with_emission_share(weight))
-        return replace(self, evidence=evidence, matches=match_states(evidence, self.rule))
+        return replace(self, evidence=evidence, matches=match_states(evidence, self.rule, self.namesakes))
 
 
 def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: StateOptions) -> StateComparison:
@@ -100,8 +102,8 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: S
         weights=weights,
     )
     scores = table_scores(evidence.overlap_bp, namesakes, options.log_base)
-    rule = _rule(options.one_to_one, emissions=emissions is not None)
-    matches = match_states(evidence, rule)
+    rule = _rule(options.one_to_one, emissions=emissions is not None, same_labels=shared is not None)
+    matches = match_states(evidence, rule, namesakes)
     changes = None
     if options.changes:
         linked = _linked(evidence, namesakes, matches)
@@ -111,7 +113,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: S
         "margins": list(margins),
         "weights": weights.as_list(),
         "bin_size": bin_size,
-        "matching": rule,
+        "matching": rule.name,
         "same_model": shared is not None,
         "marks": emissions.record() if emissions else None,
     }
@@ -127,8 +129,8 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: S
             *scope_warnings(scope, (a.segments.extent, b.segments.extent)),
             *(emissions.warnings(name_a, name_b) if emissions else ()),
             *_territory_warnings(territory.total, scope.kept.total),
-            *_match_warnings(name_a, matches.a, emissions=emissions is not None),
-            *_match_warnings(name_b, matches.b, emissions=emissions is not None),
+            *_match_warnings(name_a, matches.a, emissions=emissions is not None and shared is None),
+            *_match_warnings(name_b, matches.b, emissions=emissions is not None and shared is None),
             *_score_warnings(scores, same_labels=shared is not None),
         ),
         options=options,
@@ -138,6 +140,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: S
         scores=scores,
         evidence=evidence,
         rule=rule,
+        namesakes=namesakes,
         matches=matches,
         changes=changes,
     )
@@ -152,10 +155,12 @@ def _placed(one: StateInput, scope: Scope, options: StateOptions) -> tuple[Place
     return placed, in_order(model, placed.labels)
 
 
-def _rule(one_to_one: bool | None, *, emissions: bool) -> Rule:
-    if one_to_one is None:
-        return "best" if emissions else "assigned"
-    return "one-to-one" if one_to_one else "best"
+def _rule(one_to_one: bool | None, *, emissions: bool, same_labels: bool) -> Rule:
+    if one_to_one is not None:
+        return Rule("one-to-one") if one_to_one else Rule("best", as_published=True)
+    if same_labels:
+        return Rule("namesake")
+    return Rule("best" if emissions else "assigned")
 
 
 def _linked(evidence: Evidence, namesakes: dict[int, int] | None, matches: Matches) -> Mask:

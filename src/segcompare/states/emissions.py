@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from segcompare.core.arrays import Floats, ratio
+from segcompare.core.arrays import Floats, Mask, ratio
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.labels import join_labels, natural_order, parse_label
 from segcompare.core.origin import Record
@@ -19,14 +19,19 @@ _ORDERS = {"E": "Emission", "T": "Transition", "U": "User", "F": "Fixed"}
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SharedMarks:
-    """`a` and `b` hold a row per state and a column per shared mark. A gap label's row is NaN."""
+    """`a` and `b` hold a row per state and a column per shared mark. A gap label's row is NaN.
+
+    `unshared_a` and `unshared_b` hold the marks `only_a` and `only_b` alike.
+    """
 
     marks: tuple[str, ...]
     only_a: tuple[str, ...]
     only_b: tuple[str, ...]
     a: Floats
     b: Floats
-    probabilities: bool
+    unshared_a: Floats
+    unshared_b: Floats
+    are_probabilities: bool
 
     @cached_property
     def distance(self) -> Floats:
@@ -42,7 +47,7 @@ class SharedMarks:
     @cached_property
     def largest_difference(self) -> Floats:
         """For every pair of states, how far apart they are in the mark in which they differ most."""
-        return np.array([np.abs(self.b - row).max(axis=1) for row in self.a])
+        return _largest_differences(self.a, self.b)
 
     @cached_property
     def pearson(self) -> Floats:
@@ -51,8 +56,40 @@ class SharedMarks:
         spread = np.sqrt(np.outer((a * a).sum(axis=1), (b * b).sum(axis=1)))
         return np.clip(ratio(np.einsum("am,bm->ab", a, b), spread), -1, 1)
 
+    def defining_marks_a(self) -> list[str | None]:
+        """For each state of A, the unshared mark that it mainly consists of, if it does.
+
+        That mark is at least twice as strong as any shared one. A state with no mark at all has none: one whose marks
+        all stay under 3% of the model's strongest, or under 10% if it is the model's emptiest state.
+        """
+        if not self.only_a:
+            return [None] * len(self.a)
+        shared, unshared = np.nan_to_num(self.a), np.nan_to_num(self.unshared_a)
+        strongest = unshared.max(axis=1)
+        background = np.full(len(shared), 0.03)
+        background[np.nanargmin(self.a.sum(axis=1) + self.unshared_a.sum(axis=1))] = 0.1
+        defined = (strongest >= 2 * shared.max(axis=1)) & (strongest > background * max(shared.max(), unshared.max()))
+        return [self.only_a[mark] if yes else None for mark, yes in zip(unshared.argmax(axis=1), defined, strict=True)]
+
+    def lookalikes_b(self) -> Mask:
+        """The pairs of B's states that differ mainly in an unshared mark, so that A's emissions cannot choose."""
+        if not self.only_b:
+            return np.zeros((len(self.b), len(self.b)), dtype=bool)
+        in_shared = _largest_differences(self.b, self.b)
+        in_unshared = _largest_differences(self.unshared_b, self.unshared_b)
+        small = 0.25 * np.nanmax(self.b)
+        return np.asarray((in_shared <= small) & (in_unshared > np.maximum(small, 2 * in_shared)))
+
     def swapped(self) -> "SharedMarks":
-        return replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
+        return replace(
+            self,
+            a=self.b,
+            b=self.a,
+            only_a=self.only_b,
+            only_b=self.only_a,
+            unshared_a=self.unshared_b,
+            unshared_b=self.unshared_a,
+        )
 
     def record(self) -> Record:
         return {"used": list(self.marks), "left_out_a": list(self.only_a), "left_out_b": list(self.only_b)}
@@ -64,6 +101,10 @@ class SharedMarks:
             for name, other, marks in ((name_a, name_b, self.only_a), (name_b, name_a, self.only_b))
             if marks
         ]
+
+
+def _largest_differences(a: Floats, b: Floats) -> Floats:
+    return np.array([np.abs(b - row).max(axis=1) for row in a])
 
 
 def _centred(values: Floats) -> Floats:
@@ -97,13 +138,17 @@ def share_marks(a: Emissions, b: Emissions, renames: Mapping[str, str] | None) -
             f"no mark in common: {a.origin.file} has {first_few(a.marks)}, and {b.origin.file} has "
             f"{first_few(b.marks)}; if these are the same under other names, give --marks OLD=NEW"
         )
+    only_a = [column for key, column in columns_a.items() if key not in columns_b]
+    only_b = [column for key, column in columns_b.items() if key not in columns_a]
     return SharedMarks(
         marks=tuple(a.marks[columns_a[key]] for key in shared),
-        only_a=tuple(a.marks[column] for key, column in columns_a.items() if key not in columns_b),
-        only_b=tuple(b.marks[column] for key, column in columns_b.items() if key not in columns_a),
+        only_a=tuple(a.marks[column] for column in only_a),
+        only_b=tuple(b.marks[column] for column in only_b),
         a=a.values[:, [columns_a[key] for key in shared]],
         b=b.values[:, [columns_b[key] for key in shared]],
-        probabilities=a.kind == "probability",
+        unshared_a=a.values[:, only_a],
+        unshared_b=b.values[:, only_b],
+        are_probabilities=a.kind == "probability",
     )
 
 

@@ -103,6 +103,7 @@ class Evidence:
 
     @cached_property
     def highest_enrichment(self) -> Floats:
+        """Each pair's highest, over the margins."""
         return np.asarray(self.enrichment.max(axis=0))
 
     @cached_property
@@ -112,6 +113,19 @@ class Evidence:
     @cached_property
     def bases_b(self) -> Ints:
         return np.asarray(self.overlap_bp.sum(axis=0))
+
+    @cached_property
+    def npmi(self) -> Floats:
+        """Normalised pointwise mutual information: -1 for no overlap, 0 by chance, 1 for states that coincide.
+
+        Unlike fold enrichment, it does not favour a rare state for being rare.
+        """
+        joint = self.overlap_bp / self.overlap_bp.sum()
+        by_chance = np.outer(joint.sum(axis=1), joint.sum(axis=0))
+        npmi = np.where(joint > 0, 1.0, -1.0)
+        partly = (joint > 0) & (joint < 1)
+        npmi[partly] = np.log(joint[partly] / by_chance[partly]) / -np.log(joint[partly])
+        return npmi
 
     def swapped(self) -> "Evidence":
         return replace(

@@ -1,29 +1,38 @@
-"""From a score matrix to each state's partner and verdict."""
+"""Each state's partner, the verdict on that pair, and the evidence for it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Floats, Ints, Mask, best_assignment, defined, inverse
+from segcompare.core.arrays import Floats, Ints, Mask, defined
+from segcompare.states import partners
 from segcompare.states.emissions import SharedMarks
 from segcompare.states.evidence import Evidence
+from segcompare.states.partners import Rule, best_of
 
 MAX_MARK_DIFFERENCE = 0.5
+_NEAR_THE_LIMIT = 0.1
+_ABOUT_AS_GOOD = 0.9
+_LEAST_SHARE = 0.02
 
-# best: the highest score. assigned: one to one, a surplus state taking its best. one-to-one: surplus states go without.
-Rule = Literal["best", "assigned", "one-to-one"]
-Side = Literal["a", "b"]
-Verdict = Literal["mutual", "partial", "none"]
+# mutual: each is the other's partner. partial: its partner has another. none: the pair is not plausible.
+# unknown: the state has no base, or consists of marks that the other model lacks.
+Verdict = Literal["mutual", "partial", "none", "unknown"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """A row of matches.tsv, whose columns are these fields. Evidence that a comparison lacks is None."""
+    """A row of matches.tsv, whose columns are these fields but the last three. Evidence that is lacking is None.
 
-    side: Side
+    `match` is the state's partner even where the verdict rejects it, and `counterpart` only where it does not. The
+    `runner_up` is the best of the others; under an assignment it may score higher than the match.
+    """
+
+    side: Literal["a", "b"]
     state: str
     match: str | None
     verdict: Verdict
@@ -42,11 +51,10 @@ class Match:
     emission_weight_to: float | None = None
     pearson: float | None = None
     best_pearson: float | None = None
-
-    @property
-    def counterpart(self) -> str | None:
-        """The match, unless the verdict rejects it."""
-        return self.match if self.verdict in ("mutual", "partial") else None
+    close: bool = False
+    counterpart: str | None = field(default=None, metadata={"column": False})
+    reason: str = field(default="", metadata={"column": False})
+    mostly_in: str | None = field(default=None, metadata={"column": False})
 
 
 class Matches(NamedTuple):
@@ -56,10 +64,14 @@ class Matches(NamedTuple):
     b: list[Match]
 
     def table(self, *, without: Sequence[str]) -> pl.DataFrame:
-        kinds: dict[object, type[pl.DataType]] = {int | None: pl.Int64, float | None: pl.Float64}
-        schema = {field.name: kinds.get(field.type, pl.String) for field in fields(Match) if field.name not in without}
-        columns = {name: [getattr(match, name) for match in self.a + self.b] for name in schema}
-        return pl.DataFrame(columns, schema=schema)
+        kinds: dict[object, type[pl.DataType]] = {int | None: pl.Int64, float | None: pl.Float64, bool: pl.Boolean}
+        shown = [
+            column for column in fields(Match) if column.metadata.get("column", True) and column.name not in without
+        ]
+        schema = {column.name: kinds.get(column.type, pl.String) for column in shown}
+        return pl.DataFrame(
+            {name: [getattr(match, name) for match in self.a + self.b] for name in schema}, schema=schema
+        )
 
     def links(self) -> dict[tuple[str, str], Verdict]:
         """The pairs (state of A, state of B) in which either has the other as its counterpart."""
@@ -68,130 +80,214 @@ class Matches(NamedTuple):
         return of_a | of_b
 
 
-def match_states(evidence: Evidence, rule: Rule) -> Matches:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _View:
+    """A comparison as one side sees it: its `own` states are the rows, and side a of `emissions` and `position`."""
+
+    side: Literal["a", "b"]
+    own: Sequence[str]
+    other: Sequence[str]
+    emissions: SharedMarks | None
+    position: Evidence | None
+    rule: Rule
+
+    def swapped(self) -> "_View":
+        position = self.position.swapped() if self.position else None
+        emissions = self.emissions.swapped() if self.emissions else None
+        if position:
+            emissions = position.emissions
+        return replace(self, side="b", own=self.other, other=self.own, emissions=emissions, position=position)
+
+    @cached_property
+    def score(self) -> Floats:
+        if self.position:
+            return self.position.score
+        assert self.emissions
+        return self.emissions.similarity
+
+    @cached_property
+    def unknown(self) -> list[str]:
+        """For each own state, why it cannot be judged; empty where it can."""
+        reasons = [""] * len(self.own)
+        if self.emissions and not self.rule.as_published and self.rule.name != "namesake":
+            reasons = [
+                f"mainly {mark}, which the other lacks" if mark else "" for mark in self.emissions.defining_marks_a()
+            ]
+        if self.position:
+            for state in np.flatnonzero(self.position.bases_a == 0):
+                reasons[state] = "no compared base"
+        return reasons
+
+    @property
+    def takes_part(self) -> Mask:
+        if self.rule.as_published and self.emissions:
+            return np.ones(len(self.own), dtype=bool)
+        return np.array([not reason for reason in self.unknown])
+
+    @cached_property
+    def plausible(self) -> Mask:
+        """The pairs that overlap more than by chance, and in which no mark's probability differs past the limit."""
+        plausible = np.ones(self.score.shape, dtype=bool)
+        if self.position:
+            plausible &= (self.position.highest_enrichment > 1) | (self.position.npmi > 1 - 1e-9)
+        if self.emissions and self.emissions.are_probabilities:
+            plausible &= ~(self.emissions.largest_difference > MAX_MARK_DIFFERENCE)
+        return plausible
+
+    @cached_property
+    def lookalikes(self) -> Mask | None:
+        return self.emissions.lookalikes_b() if self.emissions and not self.rule.as_published else None
+
+    def candidates(self, eligible: Mask) -> Mask:
+        """The eligible pairs, less those that lose to a lookalike by position."""
+        if self.rule.name != "best" or self.position is None or self.lookalikes is None:
+            return eligible
+        overlap_bp = np.where(eligible & self.plausible, self.position.overlap_bp, 0)
+        return eligible & ~partners.outplaced(self.lookalikes, overlap_bp)
+
+
+def match_states(evidence: Evidence, rule: Rule, namesakes: Mapping[int, int] | None) -> Matches:
     """Match by the combined score."""
-    score = np.where(np.outer(*eligible_states(evidence)), evidence.score, -np.inf)
-    plausible = plausible_pairs(evidence)
-    of_a, of_b = _partners(score, rule)
-    a = _judged("a", (evidence.labels_a, evidence.labels_b), (of_a, of_b), score, plausible)
-    b = _judged("b", (evidence.labels_b, evidence.labels_a), (of_b, of_a), score.T, plausible.T)
-    return Matches(_with_position(a, of_a, evidence), _with_position(b, of_b, evidence.swapped()))
+    labels_a, labels_b = evidence.labels_a, evidence.labels_b
+    view = _View(side="a", own=labels_a, other=labels_b, emissions=evidence.emissions, position=evidence, rule=rule)
+    return _matches(view, namesakes or {})
 
 
 def match_emissions(emissions: SharedMarks, labels_a: Sequence[str], labels_b: Sequence[str], rule: Rule) -> Matches:
     """Match by emissions alone."""
-    score, plausible = emissions.similarity, _similar_marks(emissions)
-    of_a, of_b = _partners(score, rule)
-    a = _judged("a", (labels_a, labels_b), (of_a, of_b), score, plausible)
-    b = _judged("b", (labels_b, labels_a), (of_b, of_a), score.T, plausible.T)
-    return Matches(_with_pearson(a, of_a, emissions), _with_pearson(b, of_b, emissions.swapped()))
+    return _matches(_View(side="a", own=labels_a, other=labels_b, emissions=emissions, position=None, rule=rule), {})
 
 
-def eligible_states(evidence: Evidence) -> tuple[Mask, Mask]:
-    """A state with neither bases nor emissions has no evidence to be matched on."""
-    has_emissions = evidence.emissions is not None
-    return (evidence.bases_a > 0) | has_emissions, (evidence.bases_b > 0) | has_emissions
+def _matches(a: _View, namesakes: Mapping[int, int]) -> Matches:
+    b = a.swapped()
+    eligible = np.outer(a.takes_part, b.takes_part)
+    candidates_a, candidates_b = a.candidates(eligible), b.candidates(eligible.T)
+    score = np.where(candidates_a, a.score, -np.inf)
+    if a.rule.name == "namesake":
+        of_a, of_b = partners.by_label(namesakes, score.shape)
+    elif a.rule.name == "assigned" and a.position:
+        of_a, of_b = partners.checked_assignment(score, a.position.npmi)
+    elif a.rule.name == "one-to-one":
+        of_a, of_b = partners.one_to_one(score)
+    else:
+        of_a, of_b = best_of(score), best_of(np.where(candidates_b, b.score, -np.inf))
+    return Matches(_side(a, of_a, of_b, eligible, candidates_a), _side(b, of_b, of_a, eligible.T, candidates_b))
 
 
-def plausible_pairs(evidence: Evidence) -> Mask:
-    """Only these pairs count as counterparts."""
-    enriched = evidence.highest_enrichment > 1
-    return enriched & _similar_marks(evidence.emissions) if evidence.emissions else enriched
-
-
-def _similar_marks(emissions: SharedMarks) -> Mask:
-    """The pairs in which no mark's probability differs by more than the limit."""
-    return ~((emissions.largest_difference > MAX_MARK_DIFFERENCE) & emissions.probabilities)
-
-
-def _partners(score: Floats, rule: Rule) -> tuple[Ints, Ints]:
-    """Each row's column and each column's row, or -1. States that score -inf throughout take no part."""
-    best_of_a, best_of_b = _best_of(score), _best_of(score.T)
-    if rule == "best":
-        return best_of_a, best_of_b
-    rows, columns = np.flatnonzero(best_of_a >= 0), np.flatnonzero(best_of_b >= 0)
-    assigned = best_assignment(score[np.ix_(rows, columns)])
-    of_a = np.full(len(score), -1)
-    of_a[rows] = np.where(assigned >= 0, columns[assigned], -1)
-    of_b = inverse(of_a, score.shape[1])
-    if rule == "one-to-one":
-        return of_a, of_b
-    return np.where(of_a >= 0, of_a, best_of_a), np.where(of_b >= 0, of_b, best_of_b)
-
-
-def _best_of(score: Floats) -> Ints:
-    """Each row's highest column, or -1 where it has no finite one."""
-    return np.where(score.max(axis=1) > -np.inf, score.argmax(axis=1), -1)
-
-
-def _judged(
-    side: Side, labels: tuple[Sequence[str], Sequence[str]], partners: tuple[Ints, Ints], score: Floats, plausible: Mask
-) -> list[Match]:
-    """One side's matches. `labels` and `partners` hold this side's, then the other's."""
-    own_labels, other_labels = labels
-    ours, theirs = partners
-    is_partner = np.arange(score.shape[1]) == ours[:, None]
-    runners_up = _best_of(np.where(is_partner, -np.inf, score))
+def _side(view: _View, ours: Ints, theirs: Ints, eligible: Mask, candidates: Mask) -> list[Match]:
+    """`ours` are the partners of this side's states, and `theirs` those of the other side's."""
+    is_partner = np.arange(len(view.other)) == ours[:, None]
+    rivals = eligible & ~is_partner
+    runners_up = best_of(np.where(rivals, view.score, -np.inf))
+    by_label = view.rule.name == "namesake"
     matches = []
     for state, (partner, runner_up) in enumerate(zip(ours.tolist(), runners_up.tolist(), strict=True)):
         verdict: Verdict = "none"
-        if partner >= 0 and plausible[state, partner]:
+        if view.unknown[state]:
+            verdict = "unknown"
+        elif partner >= 0 and (by_label or view.plausible[state, partner]):
             verdict = "mutual" if theirs[partner] == state else "partial"
-        matches.append(
-            Match(
-                side=side,
-                state=own_labels[state],
-                match=_label(other_labels, partner),
-                verdict=verdict,
-                runner_up=_label(other_labels, runner_up),
-                score=_cell(score, state, partner),
-                runner_up_score=_cell(score, state, runner_up),
-            )
+        partner_label = _label(view.other, partner)
+        match = Match(
+            side=view.side,
+            state=view.own[state],
+            match=partner_label,
+            verdict=verdict,
+            runner_up=_label(view.other, runner_up),
+            score=_cell(view.score, state, partner),
+            runner_up_score=_cell(view.score, state, runner_up),
+            counterpart=partner_label if by_label or verdict in ("mutual", "partial") else None,
+            reason=view.unknown[state],
         )
+        if view.emissions:
+            match = _with_emissions(match, view.emissions, state, partner)
+        if view.position:
+            match = _with_position(match, view.position, state, partner, candidates[state])
+        if partner >= 0 and verdict != "unknown" and not by_label:
+            doubt = _doubt(match, view, state, partner, rivals[state])
+            match = replace(match, close=bool(doubt), reason=_rejection(match) or doubt)
+        matches.append(match)
     return matches
 
 
-def _with_position(matches: list[Match], partners: Ints, evidence: Evidence) -> list[Match]:
-    if evidence.emissions:
-        matches = _with_marks(matches, partners, evidence.emissions)
-    detailed = []
-    for state, (match, partner) in enumerate(zip(matches, partners.tolist(), strict=True)):
-        state_bp = int(evidence.bases_a[state])
-        match = replace(match, state_bp=state_bp, fold_enrichment=_cell(evidence.highest_enrichment, state, partner))
-        if state_bp:
-            match = replace(match, best_by_position=evidence.labels_b[evidence.by_position[state].argmax()])
-        if state_bp and partner >= 0:
-            match = replace(match, share_in_match=int(evidence.overlap_bp[state, partner]) / state_bp)
-        if evidence.emissions and not np.isnan(evidence.emissions.distance[state]).all():
-            match = replace(
-                match, best_by_emissions=evidence.labels_b[np.nanargmin(evidence.emissions.distance[state])]
-            )
-        if evidence.by_emissions is not None and partner >= 0:
-            low, high = _weight_range(evidence.by_emissions[state], evidence.by_position[state], partner)
-            match = replace(match, emission_weight_from=low, emission_weight_to=high)
-        detailed.append(match)
-    return detailed
+def _with_emissions(match: Match, emissions: SharedMarks, state: int, partner: int) -> Match:
+    difference = _cell(emissions.largest_difference, state, partner)
+    mark = None
+    if difference is not None and difference > 0:
+        mark = emissions.marks[np.abs(emissions.a[state] - emissions.b[partner]).argmax()]
+    return replace(
+        match,
+        emission_distance=_cell(emissions.distance, state, partner),
+        most_different_mark=mark,
+        mark_difference=difference,
+        pearson=_cell(emissions.pearson, state, partner),
+        best_pearson=defined(np.fmax.reduce(emissions.pearson[state])),
+    )
 
 
-def _with_marks(matches: list[Match], partners: Ints, emissions: SharedMarks) -> list[Match]:
-    """With how each state's emissions differ from its partner's."""
-    detailed = []
-    for state, (match, partner) in enumerate(zip(matches, partners.tolist(), strict=True)):
-        difference = _cell(emissions.largest_difference, state, partner)
-        mark = emissions.marks[np.abs(emissions.a[state] - emissions.b[partner]).argmax()] if difference else None
-        distance = _cell(emissions.distance, state, partner)
-        detailed.append(
-            replace(match, emission_distance=distance, most_different_mark=mark, mark_difference=difference)
+def _with_position(match: Match, evidence: Evidence, state: int, partner: int, candidates: Mask) -> Match:
+    """Also with what emissions and position would each choose alone among the candidates."""
+    state_bp = int(evidence.bases_a[state])
+    shared = evidence.overlap_bp[state]
+    match = replace(match, state_bp=state_bp, fold_enrichment=_cell(evidence.highest_enrichment, state, partner))
+    if state_bp and partner >= 0:
+        match = replace(match, share_in_match=int(shared[partner]) / state_bp)
+    if 2 * shared.max() > state_bp:
+        match = replace(match, mostly_in=evidence.labels_b[shared.argmax()])
+    if not candidates.any():
+        return match
+
+    columns = np.flatnonzero(candidates)
+    by_position = evidence.by_position[state, columns]
+    if state_bp:
+        match = replace(match, best_by_position=evidence.labels_b[columns[by_position.argmax()]])
+    if evidence.emissions is None or evidence.by_emissions is None:
+        return match
+    distance = evidence.emissions.distance[state, columns]
+    if not np.isnan(distance).all():
+        match = replace(match, best_by_emissions=evidence.labels_b[columns[np.nanargmin(distance)]])
+    if partner >= 0 and candidates[partner]:
+        low, high = _weight_range(
+            evidence.by_emissions[state, columns], by_position, int(columns.searchsorted(partner))
         )
-    return detailed
+        match = replace(match, emission_weight_from=low, emission_weight_to=high)
+    return match
 
 
-def _with_pearson(matches: list[Match], partners: Ints, emissions: SharedMarks) -> list[Match]:
-    best = np.fmax.reduce(emissions.pearson, axis=1)
-    return [
-        replace(match, pearson=_cell(emissions.pearson, state, partners[state]), best_pearson=defined(best[state]))
-        for state, match in enumerate(_with_marks(matches, partners, emissions))
-    ]
+def _rejection(match: Match) -> str:
+    if match.verdict == "none" and (match.mark_difference or 0) > MAX_MARK_DIFFERENCE:
+        return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
+    return "they overlap no more than by chance" if match.verdict == "none" else ""
+
+
+def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) -> str:
+    """Why the match is a close call; empty if it is none."""
+    emissions, position = view.emissions, view.position
+    if emissions and emissions.are_probabilities and match.mark_difference is not None:
+        overlaps_enough = position is None or (match.fold_enrichment or 0) > 1
+        if overlaps_enough and abs(match.mark_difference - MAX_MARK_DIFFERENCE) <= _NEAR_THE_LIMIT:
+            return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
+    if match.verdict == "none":
+        return ""
+    if match.best_by_emissions and match.best_by_position not in (None, match.best_by_emissions):
+        return f"emissions say {match.best_by_emissions}, position {match.best_by_position}"
+
+    as_good = np.zeros(len(view.other), dtype=bool)
+    if position:
+        as_good = position.npmi[state] >= _ABOUT_AS_GOOD * position.npmi[state, partner]
+    if emissions:
+        distance = emissions.distance[state]
+        as_near = _ABOUT_AS_GOOD**2 * distance <= distance[partner] + 0.02 * np.nanmax(emissions.b)
+        if view.lookalikes is not None:
+            as_near |= view.lookalikes[partner]
+        as_good = as_good & as_near if position else as_near
+    if position and emissions:
+        as_good |= view.score[state] >= 0.99 * view.score[state, partner]
+    as_good &= rivals & view.plausible[state]
+    if as_good.any():
+        return f"or {view.other[int(np.where(as_good, view.score[state], -np.inf).argmax())]}"
+    barely_overlaps = match.share_in_match is not None and match.share_in_match < _LEAST_SHARE
+    return "little of it lies there" if barely_overlaps else ""
 
 
 def _weight_range(by_emissions: Floats, by_position: Floats, partner: int) -> tuple[float | None, float | None]:

@@ -12,9 +12,10 @@ from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.inputs import Emissions, label_column
 from segcompare.core.options import ModelOptions
 from segcompare.states.emissions import SharedMarks, share_marks
-from segcompare.states.matches import Match, Matches, Rule, match_emissions
+from segcompare.states.matches import Match, Matches, match_emissions
+from segcompare.states.partners import Rule
 
-Outcome = Literal["persists", "splits", "merges", "vanishes"]
+Outcome = Literal["persists", "splits", "merges", "vanishes", "unknown"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 
@@ -25,6 +26,7 @@ class Fate:
     match: Match
     outcome: Outcome
     partners: list[str]
+    close: bool
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,7 +61,9 @@ class ModelPair:
         outcomes = pl.Series("fate", [fate.outcome for fate in self.fates])
         partners = pl.Series("partners", [", ".join(fate.partners) or None for fate in self.fates], dtype=pl.String)
         of_reference = self.match_table().filter(side="a")
-        return of_reference.select("state", outcomes, partners, "match", "emission_distance", "best_pearson", "model")
+        return of_reference.select(
+            "state", outcomes, partners, "match", "emission_distance", "best_pearson", "model"
+        ).with_columns(close=pl.Series([fate.close for fate in self.fates]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +79,7 @@ class ModelComparison(Comparison[ModelFacts]):
 
 
 def compare_emissions(reference: Emissions, others: Sequence[Emissions], options: ModelOptions) -> ModelComparison:
-    rule: Rule = "one-to-one" if options.one_to_one else "best"
+    rule = Rule("one-to-one" if options.one_to_one else "best")
     pairs = []
     for other in others:
         emissions = share_marks(reference, other, options.marks)
@@ -88,7 +92,7 @@ def compare_emissions(reference: Emissions, others: Sequence[Emissions], options
             for model in (reference, *others)
         ),
         side_files=(),
-        parameters=options.parameters() | {"matching": rule, "marks": marks},
+        parameters=options.parameters() | {"matching": rule.name, "marks": marks},
         own_warnings=tuple(warning for pair in pairs for warning in _warnings(reference.name, pair)),
         rule=rule,
         pairs=pairs,
@@ -98,15 +102,19 @@ def compare_emissions(reference: Emissions, others: Sequence[Emissions], options
 def _fates(matches: Matches) -> list[Fate]:
     chosen_by = defaultdict(list)
     for match in matches.b:
-        chosen_by[match.counterpart].append(match.state)
+        chosen_by[match.counterpart].append(match)
     fates = []
     for match in matches.a:
-        if len(chosen_by[match.state]) > 1:
-            fates.append(Fate(match, "splits", chosen_by[match.state]))
+        parts = chosen_by[match.state]
+        if len(parts) > 1:
+            certain_parts = sum(not part.close for part in parts)
+            fates.append(Fate(match, "splits", [part.state for part in parts], close=certain_parts < 2))
         elif match.counterpart is None:
-            fates.append(Fate(match, "vanishes", []))
+            fates.append(Fate(match, "unknown" if match.verdict == "unknown" else "vanishes", [], match.close))
         else:
-            fates.append(Fate(match, "persists" if match.verdict == "mutual" else "merges", [match.counterpart]))
+            fates.append(
+                Fate(match, "persists" if match.verdict == "mutual" else "merges", [match.counterpart], match.close)
+            )
     return fates
 
 
@@ -114,6 +122,6 @@ def _warnings(reference: str, pair: ModelPair) -> list[str]:
     warnings = pair.emissions.warnings(reference, pair.name)
     if np.isnan(pair.emissions.pearson).any():
         warnings.append(f"{pair.name}: Pearson's r is undefined for states whose shared marks are all equal")
-    if not pair.emissions.probabilities:
+    if not pair.emissions.are_probabilities:
         warnings.append(f"{pair.name}: signal means have no fixed scale, so no state is called new or vanished")
     return warnings

@@ -53,16 +53,27 @@ class ComparedAxis:
         """The edges of the pieces: the domains, and the gaps between them."""
         return distinct(spans.start, spans.end, self.borders)
 
-    def boundaries(self, spans: Intervals) -> Ints:
-        """The distinct edges on the genome's own axis, less position 0, known chromosome ends and cuts."""
+    def boundaries(self, spans: Intervals, tolerance: int) -> Intervals:
+        """On the genome's own axis: each edge as a span of no length, but a short gap between domains as one span.
+
+        Position 0, known chromosome ends and cuts are no boundaries.
+        """
         on_genome = self.ruler.expand(spans)
         edges = distinct(on_genome.start, on_genome.end)
         nearest = edges.searchsorted(self._no_boundary)
         is_an_edge = np.append(edges, -1)[nearest] == self._no_boundary
-        return np.delete(edges, nearest[is_an_edge])
+        edges = np.delete(edges, nearest[is_an_edge])
 
-    def boundaries_by_chromosome(self, boundaries: Ints) -> ByChromosome:
-        return ByChromosome(np.append(boundaries.searchsorted(self.scope.chroms.origins), len(boundaries)))
+        near_next = np.flatnonzero(np.diff(edges) <= 2 * tolerance)
+        reach = on_genome.end if spans.disjoint else np.maximum.accumulate(on_genome.end)
+        last_started = on_genome.start.searchsorted(edges[near_next], side="right") - 1
+        opens_a_gap = near_next[reach[last_started] == edges[near_next]]
+        following = on_genome.start[np.minimum(on_genome.start.searchsorted(edges[opens_a_gap]), len(spans) - 1)]
+        opens_a_gap = opens_a_gap[following == edges[opens_a_gap + 1]]  # Its other end may be a cut, which is gone.
+        return Intervals(np.delete(edges, opens_a_gap + 1), np.delete(edges, opens_a_gap))
+
+    def boundaries_by_chromosome(self, boundaries: Intervals) -> ByChromosome:
+        return ByChromosome(np.append(boundaries.start.searchsorted(self.scope.chroms.origins), len(boundaries)))
 
 
 def _flattened(spans: Intervals, how: str | None) -> Intervals:

@@ -1,5 +1,6 @@
 """Boundaries matched one to one, as many as possible, within a tolerance.
 
+A boundary is a span, mostly of no length, and two may match if their spans are within the tolerance.
 Both lists are sorted, so the boundaries of B that one of A may take are a range of B's indices: its window.
 """
 
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segcompare.core.arrays import Ints, Mask, count_below
+from segcompare.core.intervals import Intervals
 from segcompare.core.origin import Record
 from segcompare.errors import InputError
 from segcompare.limits import MAX_OVERLAPS
@@ -24,7 +26,7 @@ class BoundaryCounts:
     matched: int
 
     @classmethod
-    def of(cls, a: Ints, b: Ints, tolerance: int) -> "BoundaryCounts":
+    def of(cls, a: Intervals, b: Intervals, tolerance: int) -> "BoundaryCounts":
         return cls(tolerance=tolerance, a=len(a), b=len(b), matched=int(matched(a, b, tolerance).sum()))
 
     @property
@@ -45,7 +47,7 @@ class BoundaryCounts:
         }
 
 
-def matched(a: Ints, b: Ints, tolerance: int) -> Mask:
+def matched(a: Intervals, b: Intervals, tolerance: int) -> Mask:
     """Which of `a` find a partner in a largest matching. Quick enough to run for every permutation.
 
     Going from left to right, let each boundary take the first free one in its window: no matching is larger. With
@@ -90,7 +92,7 @@ class _Matching(NamedTuple):
     earlier: "_Matching | None"
 
 
-def nearest_partners(a: Ints, b: Ints, tolerance: int) -> Ints:
+def nearest_partners(a: Intervals, b: Intervals, tolerance: int) -> Ints:
     """For each of `a` its partner's index in `b`, or -1: of the largest matchings, that with the least offset.
 
     Pairs need never cross, so this is an alignment of two sequences. `best[j]` is the best matching of the boundaries
@@ -99,9 +101,9 @@ def nearest_partners(a: Ints, b: Ints, tolerance: int) -> Ints:
     low, high = _windows(a, b, tolerance)
     if (high - low).sum() > MAX_OVERLAPS // 5:
         raise InputError(f"too many boundaries lie within {tolerance:,} bp of each other; give a smaller --tolerance")
-    theirs = b.tolist()
+    theirs = b.middle.tolist()
     best = [_Matching((0, 0, 0), (-1, -1), None)]
-    for i, (ours, first, stop) in enumerate(zip(a.tolist(), low.tolist(), high.tolist(), strict=True)):
+    for i, (ours, first, stop) in enumerate(zip(a.middle.tolist(), low.tolist(), high.tolist(), strict=True)):
         best += [best[-1]] * (stop + 1 - len(best))
         without_ours = best[first : stop + 1]
         for j in range(first, stop):
@@ -120,5 +122,5 @@ def nearest_partners(a: Ints, b: Ints, tolerance: int) -> Ints:
     return partner
 
 
-def _windows(a: Ints, b: Ints, tolerance: int) -> tuple[Ints, Ints]:
-    return count_below(b + tolerance, a), count_below(b, a + tolerance + 1)
+def _windows(a: Intervals, b: Intervals, tolerance: int) -> tuple[Ints, Ints]:
+    return count_below(b.end + tolerance, a.start), count_below(b.start, a.end + tolerance + 1)

@@ -12,7 +12,7 @@ from segcompare.core.scores import TIE, Score, Scores
 from segcompare.core.threads import map_threads
 from segcompare.tads.scores import useful_threads
 
-_HOLE_BP = 1_000_000  # Holes this large in both sets are centromeres and assembly gaps, which make any pair look alike.
+HOLE_BP = 1_000_000  # Holes this large in both sets are centromeres and assembly gaps, which make any pair look alike.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ def fixed_points(a: Intervals, b: Intervals, cuts: Ints) -> Ints:
         started = blocks.start.searchsorted(cuts)
         ended = blocks.end.searchsorted(cuts, side="right")
         cuts = cuts[started == ended]  # Every block that started before the cut has ended too.
-    return distinct(holes.start[holes.size >= _HOLE_BP], cuts)
+    return distinct(holes.start[holes.size >= HOLE_BP], cuts)
 
 
 class Shuffler:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Ints, Mask, differs_from_previous
-from segcompare.core.intervals import Intervals, concatenated, overlaps
+from segcompare.core.arrays import Array, Ints, Mask, differs_from_previous, distinct
+from segcompare.core.intervals import Intervals, between, concatenated, covered_by, intersect, overlaps
+from segcompare.tads.chance import HOLE_BP
 from segcompare.tads.scores import DomainOverlaps
 
 CHANGES = ("conserved", "shifted", "split", "merged", "complex", "lost", "gained")
 _SHIFTED_JACCARD = 0.75
+_HOLE_DOMAINS = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,13 +41,43 @@ def classify(sets: DomainOverlaps, a: Intervals, b: Intervals, tolerance: int) -
 
     shorter = np.minimum(sets.a.size[sets.pairs.a], sets.b.size[sets.pairs.b])
     share_half = (2 * sets.pairs.size >= shorter) & free[overlapping].all(axis=0)
-    group, spans = _connected(np.hstack([conserved, shifted, overlapping[:, share_half]]), both)
+    links = np.hstack([conserved, shifted, overlapping[:, share_half]])
+
+    # A domain that is still alone joins the domain that holds most of it, even if that one has paired off.
+    alone = ~np.append(_is_inner(sets.a), _is_inner(sets.b))
+    alone[links] = False
+    size = np.append(sets.a.size, sets.b.size)
+    absorbed = (alone[overlapping] & (2 * sets.pairs.size > size[overlapping])).any(axis=0)
+    group, spans = _connected(np.hstack([links, overlapping[:, absorbed]]), both)
 
     change = _shapes(group[: len(a)], group[len(a) :], a, b, len(spans))
-    change[group[conserved[0]]] = CHANGES.index("conserved")
+    paired_off = group[conserved[0]]
+    change[paired_off[np.bincount(group)[paired_off] == 2]] = CHANGES.index("conserved")
     order = np.lexsort((change, spans.end, spans.start))
     group = np.argsort(order)[group]
     return DomainGroups(spans=spans[order], change=change[order], of_a=group[: len(a)], of_b=group[len(a) :])
+
+
+def _is_inner(spans: Intervals) -> Mask:
+    """Whether a domain's middle lies in an earlier one of its own set, or a longer one shares its start."""
+    inner = np.zeros(len(spans), dtype=bool)
+    inner[1:] = np.maximum.accumulate(spans.end)[:-1] > spans.middle[1:]
+    inner[:-1] |= spans.start[:-1] == spans.start[1:]
+    return inner
+
+
+def near_holes(regions: Intervals, a: Intervals, b: Intervals) -> Mask:
+    """Which regions lie within a domain's length of a large gap in both sets, or of a long stretch with no edge.
+
+    Those are centromeres and other places that cannot be mapped. One caller bridges them and another does not, and
+    both are unreliable nearby. A real change has edges in at least one set.
+    """
+    typical = int(min(np.median(a.size), np.median(b.size)))
+    gaps = intersect(a.complement(), b.complement())
+    stretches = between(distinct(a.start, a.end, b.start, b.end))
+    is_long = stretches.size > max(HOLE_BP, _HOLE_DOMAINS * typical)
+    reach = Intervals(regions.start - typical, regions.end + typical)
+    return covered_by(reach, gaps[gaps.size >= HOLE_BP]) + covered_by(reach, stretches[is_long]) > 0
 
 
 def _with_both_ends_near(a: Intervals, b: Intervals, tolerance: int) -> tuple[Ints, Ints]:

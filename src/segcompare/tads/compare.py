@@ -17,7 +17,7 @@ from segcompare.tads import tables
 from segcompare.tads.axis import ComparedAxis
 from segcompare.tads.boundaries import BoundaryCounts
 from segcompare.tads.chance import Baseline, chance_baseline
-from segcompare.tads.changes import CHANGES, classify
+from segcompare.tads.changes import CHANGES, classify, near_holes
 from segcompare.tads.scores import DomainOverlaps, score_domains
 from segcompare.units import NATS_PER_UNIT, count_of, first_few
 
@@ -52,11 +52,8 @@ class TadComparison(Comparison[DomainFacts]):
     chromosomes: pl.DataFrame
     boundaries: pl.DataFrame
     changed_regions: pl.DataFrame
+    most_changed: pl.DataFrame
     difference: pl.DataFrame
-
-    @property
-    def most_changed(self) -> pl.DataFrame:
-        return self.changed_regions.sort("unmatched_bp", descending=True, maintain_order=True).head(5)
 
 
 def tolerance_for(sets: Sequence[DomainSet], options: DomainOptions) -> int:
@@ -82,8 +79,10 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
     compared_bp = int(by_chromosome.shared_bp.sum())
     compared_bins = max(1, compared_bp / min(a.bin_size, b.bin_size))
 
-    groups = classify(sets, axis.ruler.expand(sets.a), axis.ruler.expand(sets.b), tolerance)
-    boundaries_a, boundaries_b = axis.boundaries(sets.a), axis.boundaries(sets.b)
+    on_genome_a, on_genome_b = axis.ruler.expand(sets.a), axis.ruler.expand(sets.b)
+    groups = classify(sets, on_genome_a, on_genome_b, tolerance)
+    changed_regions = tables.change_table(axis, sets, groups)
+    boundaries_a, boundaries_b = axis.boundaries(sets.a, tolerance), axis.boundaries(sets.b, tolerance)
     boundaries = tables.boundary_table(axis, boundaries_a, boundaries_b, tolerance)
     curve_tolerances = [bins * max(a.bin_size, b.bin_size) for bins in range(_CURVE_BINS + 1)]
 
@@ -111,11 +110,15 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
         chance=chance,
         changes=dict(zip(CHANGES, np.bincount(groups.change, minlength=len(CHANGES)).tolist(), strict=True)),
         boundary_counts=BoundaryCounts.of(boundaries_a, boundaries_b, tolerance),
-        boundary_curve=[BoundaryCounts.of(boundaries_a, boundaries_b, within) for within in curve_tolerances],
+        boundary_curve=[
+            BoundaryCounts.of(axis.boundaries(sets.a, within), axis.boundaries(sets.b, within), within)
+            for within in curve_tolerances
+        ],
         domains=tables.domain_table(axis, sets, groups),
         chromosomes=tables.chromosome_table(axis, sets, by_chromosome),
         boundaries=boundaries,
-        changed_regions=tables.change_table(axis, sets, groups),
+        changed_regions=changed_regions,
+        most_changed=tables.most_changed(changed_regions, near_holes(groups.spans, on_genome_a, on_genome_b)),
         difference=tables.difference_table(axis, sets, options.log_base),
     )
 

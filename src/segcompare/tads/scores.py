@@ -9,6 +9,7 @@ import numpy as np
 from segcompare.core.arrays import Array, Floats, Ints, ratio, sum_by
 from segcompare.core.intervals import Intervals, Overlaps, covered_by, overlap_batches, overlaps, refine
 from segcompare.core.scores import (
+    BOUNDARY_CONTAINMENT,
     BOUNDARY_F1,
     BOUNDARY_JACCARD,
     BP_DISTANCE,
@@ -82,6 +83,7 @@ class Fraction(NamedTuple):
 
     numerator: Array
     denominator: Array
+    genome_denominator: int | None = None  # This is set where it is not the sum.
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,15 +93,17 @@ class ChromosomeScores:
 
     def genome(self) -> Scores:
         scores: Scores = dict.fromkeys(TAD_SCORES)
-        for score, (numerator, denominator) in self.fractions.items():
-            if total := denominator.sum():
-                scores[score] = float(numerator.sum() / total)
+        for score, fraction in self.fractions.items():
+            if total := fraction.genome_denominator or fraction.denominator.sum():
+                scores[score] = float(fraction.numerator.sum() / total)
         return scores
 
     def columns(self) -> dict[str, Floats]:
         """Each score per chromosome; NaN where it is undefined."""
         columns = {score.name: np.full(len(self.shared_bp), np.nan) for score in TAD_SCORES}
-        return columns | {score.name: ratio(*fraction) for score, fraction in self.fractions.items()}
+        return columns | {
+            score.name: ratio(fraction.numerator, fraction.denominator) for score, fraction in self.fractions.items()
+        }
 
 
 def score_domains(axis: ComparedAxis, sets: DomainOverlaps, tolerance: int, log_base: str) -> ChromosomeScores:
@@ -124,11 +128,15 @@ def score_domains(axis: ComparedAxis, sets: DomainOverlaps, tolerance: int, log_
 
 
 def _boundary_fractions(axis: ComparedAxis, a: Intervals, b: Intervals, tolerance: int) -> dict[Score, Fraction]:
-    ours, theirs = axis.boundaries(a), axis.boundaries(b)
+    ours, theirs = axis.boundaries(a, tolerance), axis.boundaries(b, tolerance)
     of_a, of_b = axis.boundaries_by_chromosome(ours), axis.boundaries_by_chromosome(theirs)
     shared = of_a.sum(matched(ours, theirs, tolerance))
     both = of_a.count + of_b.count
-    return {BOUNDARY_F1: Fraction(2 * shared, both), BOUNDARY_JACCARD: Fraction(shared, both - shared)}
+    return {
+        BOUNDARY_F1: Fraction(2 * shared, both),
+        BOUNDARY_JACCARD: Fraction(shared, both - shared),
+        BOUNDARY_CONTAINMENT: Fraction(shared, np.minimum(of_a.count, of_b.count), min(len(ours), len(theirs))),
+    }
 
 
 def _piece_fractions(axis: ComparedAxis, edges_a: Ints, edges_b: Ints, unit: float) -> dict[Score, Fraction]:

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Array, Floats, Ints, distinct, inverse, ratio
+from segcompare.core.arrays import Array, Floats, Ints, Mask, distinct, inverse, ratio
 from segcompare.core.chromosomes import base_of
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals, between, overlaps
@@ -61,6 +61,16 @@ def change_table(axis: ComparedAxis, sets: DomainOverlaps, groups: DomainGroups)
     return table.filter(pl.col("change") != "conserved")
 
 
+def most_changed(changed_regions: pl.DataFrame, near_a_hole: Mask) -> pl.DataFrame:
+    """The groups with the most unmatched bases, less those beside a hole, which `near_a_hole` tells for every group."""
+    reliable = changed_regions.filter(~near_a_hole[changed_regions["group"].to_numpy() - 1])
+    return (
+        (reliable if reliable.height else changed_regions)
+        .sort("unmatched_bp", descending=True, maintain_order=True)
+        .head(5)
+    )
+
+
 def chromosome_table(axis: ComparedAxis, sets: DomainOverlaps, scores: ChromosomeScores) -> pl.DataFrame:
     def coverage(spans: Intervals) -> Floats:
         blocks = spans.merged(touching=False)
@@ -78,15 +88,16 @@ def chromosome_table(axis: ComparedAxis, sets: DomainOverlaps, scores: Chromosom
     return pl.DataFrame(columns, nan_to_null=True).filter(np.diff(axis.borders) > 0)
 
 
-def boundary_table(axis: ComparedAxis, a: Ints, b: Ints, tolerance: int) -> pl.DataFrame:
-    """Each boundary, its partner, and how far on the partner lies."""
+def boundary_table(axis: ComparedAxis, a: Intervals, b: Intervals, tolerance: int) -> pl.DataFrame:
+    """Each boundary's middle, that of its partner, and how far on the partner lies; then the boundary's span."""
 
-    def rows(side: str, ours: Ints, theirs: Ints, partner: Ints) -> pl.DataFrame:
-        positions = pl.Series([*base_of(theirs).tolist(), None], dtype=pl.Int64)
-        table = axis.scope.chroms.frame(Intervals(ours, ours)).select(
-            side=pl.lit(side), chrom="chrom", position="start", partner=positions.gather(partner)
+    def rows(side: str, ours: Intervals, theirs: Intervals, partner: Ints) -> pl.DataFrame:
+        position = pl.Series(base_of(ours.middle))
+        of_partner = pl.Series([*base_of(theirs.middle).tolist(), None], dtype=pl.Int64).gather(partner)
+        table = axis.scope.chroms.frame(ours).with_columns(
+            side=pl.lit(side), position=position, partner=of_partner, offset=of_partner - position
         )
-        return table.with_columns(offset=pl.col("partner") - pl.col("position"))
+        return table.select("side", "chrom", "position", "partner", "offset", "start", "end")
 
     partner_of_a = nearest_partners(a, b, tolerance)
     return pl.concat([rows("a", a, b, partner_of_a), rows("b", b, a, inverse(partner_of_a, len(b)))])

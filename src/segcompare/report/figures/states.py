@@ -59,7 +59,7 @@ def figures(result: StateComparison) -> list[Figure]:
     by_emissions = []
     if evidence.emissions:
         by_emissions = [_emissions(result, shown, evidence.emissions), _distance(shown)]
-        if all_drawn:
+        if all_drawn and result.rule.name != "namesake":
             score = replace(score, widget=partial(_weight_slider, result))
     return [score, sankey(result, rows, columns, note), *by_emissions, _enrichment(shown, evidence.margins)]
 
@@ -176,7 +176,7 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
     scale = {
         "range": ["#fcfbfd", "#9e9ac8", "#3f007d"],
         "interpolate": "lab",
-        **({"domain": [0, 1]} if emissions.probabilities else {}),
+        **({"domain": [0, 1]} if emissions.are_probabilities else {}),
     }
 
     def panel(side: str, title: str, orient: str) -> Spec:
@@ -190,7 +190,9 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
             "encoding": {
                 "y": category("row", None, range(len(rows)), axis=axis),
                 "x": category("mark", None, marks, axis=label_axis(marks, width, across=True)),
-                "color": quantity("emission", "probability" if emissions.probabilities else "mean signal", scale=scale),
+                "color": quantity(
+                    "emission", "probability" if emissions.are_probabilities else "mean signal", scale=scale
+                ),
                 "tooltip": tooltips(frame, "state", "mark", "emission"),
             },
         }

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.core.palette import BLUE, CHANGE_COLORS, GREEN, NEUTRAL, ORANGE
-from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD, MOC, TAD_SCORES
+from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, MOC, TAD_SCORES
 from segcompare.report.figures.figure import Figure, Spec, category, quantity, tooltips
 from segcompare.tads.compare import TadComparison
 
@@ -196,7 +196,7 @@ def _changes(result: TadComparison) -> Figure:
 def _per_chromosome(frame: pl.DataFrame, note: str) -> Figure:
     chroms = frame["chrom"].to_list()
     names = [score.name for score in TAD_SCORES if frame[score.name].count()]
-    drawn = [score.name for score in (JACCARD, BOUNDARY_F1, MOC, DOMAIN_VI) if score.name in names]
+    drawn = [score.name for score in (JACCARD_UNTRIMMED, BOUNDARY_F1, MOC, DOMAIN_VI) if score.name in names]
     spec = {
         "transform": [{"fold": drawn, "as": ["score", "value"]}],
         "facet": {"column": {"field": "score", "sort": drawn, "title": None}},

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from segcompare.report.summary import Summary, TextTable
-from segcompare.report.words.states import mark_reason, match_sentences
+from segcompare.report.words.states import match_sentences, unknown_clause, verdict_text
 from segcompare.states.matches import Match
 from segcompare.states.models import OUTCOMES, Fate, ModelComparison, ModelPair
 from segcompare.units import count_of, first_few, number
@@ -12,7 +12,8 @@ from segcompare.version import __version__
 
 _REMARK = (
     "persists: a mutual match; splits: several states of the other model match it; merges: its match prefers "
-    "another state; vanishes: it has no counterpart."
+    "another state; vanishes: it has no counterpart; unknown: it consists of marks that the other lacks; "
+    "close: could as well be otherwise."
 )
 
 
@@ -33,8 +34,8 @@ def summary(result: ModelComparison) -> Summary:
 
 def _pair_tables(pair: ModelPair) -> list[TextTable]:
     header = ["state", "match", "verdict", "runner-up", "distance", "r"]
-    of_a = [[*_cells(fate.match), _fate(fate), mark_reason(fate.match)] for fate in pair.fates]
-    of_b = [[*_cells(match), mark_reason(match)] for match in pair.matches.b]
+    of_a = [[*_cells(fate.match), _fate(fate), fate.match.reason] for fate in pair.fates]
+    of_b = [[*_cells(match), match.reason] for match in pair.matches.b]
     return [
         TextTable("A's states in B", [*header, "fate", ""], of_a, "matches.tsv"),
         TextTable("B's states in A", [*header, ""], of_b, "matches.tsv"),
@@ -42,12 +43,13 @@ def _pair_tables(pair: ModelPair) -> list[TextTable]:
 
 
 def _cells(match: Match) -> list[str]:
-    named = [match.state, match.match or "-", match.verdict, match.runner_up or "-"]
+    named = [match.state, match.match or "-", verdict_text(match), match.runner_up or "-"]
     return [*named, number(match.emission_distance, 2), number(match.pearson, 2)]
 
 
 def _fate(fate: Fate) -> str:
-    return f"{fate.outcome}: {', '.join(fate.partners)}" if fate.partners else fate.outcome
+    outcome = f"{fate.outcome} (close)" if fate.close else fate.outcome
+    return f"{outcome}: {', '.join(fate.partners)}" if fate.partners else outcome
 
 
 def _series_answer(pairs: Sequence[ModelPair]) -> list[str]:
@@ -57,9 +59,20 @@ def _series_answer(pairs: Sequence[ModelPair]) -> list[str]:
             outcomes[fate.match.state].add(fate.outcome)
     steady = sum(own == {"persists"} for own in outcomes.values())
     answer = [f"Of the reference's {count_of(len(outcomes), 'state')}, {steady} persist in every model."]
+    close = {(fate.match.state, fate.outcome) for pair in pairs for fate in pair.fates}
+    close -= {(fate.match.state, fate.outcome) for pair in pairs for fate in pair.fates if not fate.close}
     clauses = []
-    for outcome, verb in (("splits", "split"), ("merges", "merged"), ("vanishes", "vanished")):
-        if states := [state for state, own in outcomes.items() if outcome in own]:
+    for outcome, verb in (
+        ("splits", "split"),
+        ("merges", "merged"),
+        ("vanishes", "vanished"),
+        ("unknown", "not judged"),
+    ):
+        if states := [
+            f"{state} (close)" if (state, outcome) in close else state
+            for state, own in outcomes.items()
+            if outcome in own
+        ]:
             clauses.append(f"{verb} in some model: {first_few(states, 8)}")
     if sentence := "; ".join(clauses):
         answer.append(f"{sentence[0].upper()}{sentence[1:]}.")
@@ -82,9 +95,11 @@ def _series_tables(pairs: Sequence[ModelPair]) -> list[TextTable]:
 
 
 def _methods(result: ModelComparison) -> str:
-    how = "the nearest state" if result.rule == "best" else "a state by optimal assignment"
+    how = "the nearest state" if result.rule.name == "best" else "a state by optimal assignment"
+    if result.pairs[0].emissions.are_probabilities:
+        how += ", and was held to have no counterpart if a mark's probability differed by more than 0.5"
+    how += max((unknown_clause(pair.emissions) for pair in result.pairs), key=len)
     return (
         f"Models were compared with segcompare {__version__} by the Euclidean distance between their states' emissions "
-        f"over shared marks, with Pearson's r beside it. Each state was matched to {how}, and "
-        "was held to have no counterpart if a mark's probability differed by more than 0.5."
+        f"over shared marks, with Pearson's r beside it. Each state was matched to {how}."
     )

@@ -7,9 +7,20 @@ from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_rank
 from segcompare.report.summary import Summary, TextTable
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
-from segcompare.states.matches import MAX_MARK_DIFFERENCE, Match, Matches
+from segcompare.states.emissions import SharedMarks
+from segcompare.states.matches import Match, Matches
 from segcompare.units import count_of, first_few, format_bp, number, percent
 from segcompare.version import __version__
+
+_RULES = {
+    "best": "its highest-scoring partner",
+    "one-to-one": "a partner by optimal assignment",
+    "assigned": (
+        "a partner by optimal assignment or, where that pair had under 0.7 of the normalised pointwise mutual "
+        "information that one of its states could reach, the state with the most"
+    ),
+    "namesake": "the state of the same label",
+}
 
 
 def summary(result: StateComparison) -> Summary:
@@ -25,35 +36,39 @@ def summary(result: StateComparison) -> Summary:
     ]
     if result.changes:
         tables.append(_change_table(result.changes, result.compared_bp))
-    remarks = ["mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart."]
+    by_label = result.rule.name == "namesake"
+    remarks = [
+        "mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart; "
+        "unknown: cannot be judged; close: could as well be otherwise."
+    ]
     if emissions:
         remarks.append("'Holds at' is the range of emission weight over which the match stays the best.")
-    else:
+    elif not by_label:
         remarks.append("These matches are from position alone: finding new states needs emissions.")
     opening = f"Over {format_bp(result.compared_bp)}, the two annotations {_likeness(result.scores)}."
     return Summary(
         title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
-        answer=[opening, *match_sentences(result.matches)],
+        answer=[opening, *(_namesake_sentences if by_label else match_sentences)(result.matches)],
         tables=tables,
         remarks=remarks,
         methods=_methods(result),
     )
 
 
-def relabel_summary(result: StateComparison, mapping: Mapping[str, str]) -> Summary:
-    emissions = result.evidence.emissions is not None
-    matches = _match_table("", result.matches.a, emissions=emissions)
-    rows = [[state, mapping[state], *rest] for state, *rest in matches.rows]
-    table = TextTable("New names", ["state", "becomes", *matches.header[1:]], rows)
+def relabel_summary(title: str, matches: Sequence[Match], mapping: Mapping[str, str], *, emissions: bool) -> Summary:
+    evidence = _match_table("", matches, emissions=emissions)
+    rows = [[state, mapping[state], *rest] for state, *rest in evidence.rows]
+    table = TextTable("New names", ["state", "becomes", *evidence.header[1:]], rows)
     remarks = []
+    if close := [match.state for match in matches if match.close]:
+        remarks.append(f"Close calls, to check before you use their names: {first_few(close, 12)}.")
+    if unknown := [match.state for match in matches if match.verdict == "unknown" and not match.counterpart]:
+        remarks.append(f"Not named, as they cannot be judged: {first_few(unknown, 12)}.")
     if not emissions:
         remarks.append("From position alone, nearly every state gets a name, even one that the reference lacks.")
-    named = [match for match in result.matches.a if match.counterpart]
-    if doubted := [match.state for match in named if match.share_in_match is not None and match.share_in_match < 0.1]:
-        remarks.append(f"Check {first_few(doubted, 10)}: under a tenth of each lies in its match.")
-    return Summary(
-        title=" in the states of ".join(result.names), answer=[], tables=[table], remarks=remarks, methods=""
-    )
+    elif matches[0].state_bp is None:
+        remarks.append("These names are from emissions alone; a sample of the reference would add position.")
+    return Summary(title=title, answer=[], tables=[table], remarks=remarks, methods="")
 
 
 def _likeness(scores: Scores) -> str:
@@ -73,18 +88,36 @@ def match_sentences(matches: Matches) -> list[str]:
     if len(parts) > 3:
         clauses.append(f"and {len(parts) - 3} more such")
     sentences = ["; ".join(clauses) + "."]
-    if alone := _on_each_side(matches, lambda match: match.verdict == "none"):
-        sentences.append(f"No counterpart: {alone}.")
+    remarkable: dict[str, Callable[[Match], bool]] = {
+        "No counterpart": lambda match: match.verdict == "none" and not match.close,
+        "Narrowly without a counterpart": lambda match: match.verdict == "none" and match.close,
+        "Close calls": lambda match: match.verdict != "none" and match.close,
+        "Cannot be judged": lambda match: match.verdict == "unknown",
+    }
+    for opening, chosen in remarkable.items():
+        lists = []
+        for side, of_side in zip("AB", matches, strict=True):
+            if states := [match.state for match in of_side if chosen(match)]:
+                lists.append(f"{side}'s {first_few(states, 6)}")
+        if lists:
+            sentences.append(f"{opening}: {'; '.join(lists)}.")
     return sentences
 
 
-def _on_each_side(matches: Matches, chosen: Callable[[Match], bool]) -> str:
-    """Such as "A's E1, E2; B's E7"."""
-    lists = []
-    for side, of_side in zip("AB", matches, strict=True):
-        if states := [match.state for match in of_side if chosen(match)]:
-            lists.append(f"{side}'s {first_few(states, 6)}")
-    return "; ".join(lists)
+def _namesake_sentences(matches: Matches) -> list[str]:
+    sentences = ["The labels mean the same, so each state's match is its namesake."]
+    moved, alone = [], []
+    for ours, theirs, of_side in (("A", "B", matches.a), ("B", "A", matches.b)):
+        for match in of_side:
+            if match.match is None and match.state_bp:
+                alone.append(f"{ours}'s {match.state}")
+            elif match.mostly_in not in (None, match.match):
+                moved.append(f"{ours}'s {match.state} in {theirs}'s {match.mostly_in}")
+    if moved:
+        sentences.append(f"Lying mostly elsewhere: {first_few(moved)}.")
+    if alone:
+        sentences.append(f"On one side only: {first_few(alone, 6)}.")
+    return sentences
 
 
 def _parts(matches: Sequence[Match], ours: str, theirs: str) -> list[str]:
@@ -102,18 +135,30 @@ def _listed(states: Sequence[str]) -> str:
 
 
 def _match_table(caption: str, matches: Sequence[Match], *, emissions: bool) -> TextTable:
-    header = ["state", "size", "match", "verdict", "runner-up", "overlap", "enrichment"]
-    if emissions:
-        header += ["distance", "holds at", ""]
-    rows = []
-    for match in matches:
-        fold = "-" if match.fold_enrichment is None else f"{match.fold_enrichment:.1f}x"
-        row = [match.state, format_bp(match.state_bp or 0), match.match or "-", match.verdict, match.runner_up or "-"]
-        row += [percent(match.share_in_match), fold]
-        if emissions:
-            row += [number(match.emission_distance, 2), _weight_range(match), mark_reason(match)]
-        rows.append(row)
-    return TextTable(caption, header, rows, "matches.tsv")
+    """Without the columns whose evidence the comparison lacks."""
+    position = matches[0].state_bp is not None
+    columns: list[tuple[str, bool, Callable[[Match], str]]] = [
+        ("state", True, lambda match: match.state),
+        ("size", position, lambda match: format_bp(match.state_bp or 0)),
+        ("match", True, lambda match: match.match or "-"),
+        ("verdict", True, verdict_text),
+        ("runner-up", True, lambda match: match.runner_up or "-"),
+        ("overlap", position, lambda match: percent(match.share_in_match)),
+        (
+            "enrichment",
+            position,
+            lambda match: "-" if match.fold_enrichment is None else f"{match.fold_enrichment:.1f}x",
+        ),
+        ("distance", emissions, lambda match: number(match.emission_distance, 2)),
+        ("holds at", emissions and position, _weight_range),
+        ("", True, lambda match: match.reason),
+    ]
+    rows = [[cell(match) for _, shown, cell in columns if shown] for match in matches]
+    return TextTable(caption, [title for title, shown, _ in columns if shown], rows, "matches.tsv")
+
+
+def verdict_text(match: Match) -> str:
+    return f"{match.verdict} (close)" if match.close else match.verdict
 
 
 def _weight_range(match: Match) -> str:
@@ -121,12 +166,6 @@ def _weight_range(match: Match) -> str:
     if low is None:
         return "-"
     return "any" if (low, high) == (0, 1) else f"{low:.2f}-{high:.2f}"
-
-
-def mark_reason(match: Match) -> str:
-    if match.verdict != "none" or (match.mark_difference or 0) <= MAX_MARK_DIFFERENCE:
-        return ""
-    return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
 
 
 def _change_table(changes: StateChanges, compared_bp: int) -> TextTable:
@@ -143,6 +182,13 @@ def _change_table(changes: StateChanges, compared_bp: int) -> TextTable:
     return TextTable(caption, ("from", "to", "switched", "shifted", "regions"), rows)
 
 
+def unknown_clause(emissions: SharedMarks) -> str:
+    if not emissions.only_a + emissions.only_b:
+        return ""
+    marks = first_few(emissions.only_a + emissions.only_b, 8)
+    return f"; states that consist mainly of a mark that one model lacks ({marks}) were left unjudged"
+
+
 def _methods(result: StateComparison) -> str:
     evidence = result.evidence
     margins = ", ".join(map(str, evidence.margins))
@@ -151,14 +197,18 @@ def _methods(result: StateComparison) -> str:
     if evidence.emissions:
         marks = count_of(len(evidence.emissions.marks), "shared mark")
         emissions = f"emission similarity (from the Euclidean distance over {marks}) and "
-        if evidence.emissions.probabilities:
+        if evidence.emissions.are_probabilities:
             limit = " or differed in a mark's probability by more than 0.5"
-    how = "its highest-scoring partner" if result.rule == "best" else "a partner by optimal assignment"
+    how = _RULES[result.rule.name]
+    if result.rule.name != "namesake":
+        how += f", and was held to have no counterpart if the pair was enriched at no margin{limit}"
+        if evidence.emissions and not result.rule.as_published:
+            how += unknown_clause(evidence.emissions)
     return (
         f"Chromatin states were compared with segcompare {__version__} over the {result.compared_bp:,} bases labelled "
         f"in both annotations. Pairs of states were scored by a weighted sum (weights {weights}) of {emissions}"
-        f"fold enrichment of overlap at margins of {margins} bp. Each state was given {how}, and was held to have no "
-        f"counterpart if the pair was enriched at no margin{limit}. Overall similarity was measured per base by "
+        f"fold enrichment of overlap at margins of {margins} bp. Each state was given {how}. "
+        f"Overall similarity was measured per base by "
         f"normalised mutual information, the adjusted Rand index and variation of information (log base "
         f"{result.options.log_base})."
     )

@@ -1,6 +1,6 @@
 """Two TAD sets."""
 
-from segcompare.core.scores import DOMAIN_VI, JACCARD, by_rank
+from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, by_rank
 from segcompare.report.summary import Summary, TextTable
 from segcompare.tads.compare import TadComparison
 from segcompare.units import count_of, format_bp, number, percent
@@ -14,7 +14,11 @@ def summary(result: TadComparison) -> Summary:
 
     conserved = result.changes["conserved"]
     of_a, of_b = (percent(conserved / facts.domains) for facts in result.inputs)
-    answer = [_verdict(result), f"Conserved: {count_of(conserved, 'domain')} ({of_a} of A, {of_b} of B)."]
+    answer = [
+        *_in_both_directions(result),
+        _verdict(result),
+        f"Conserved: {count_of(conserved, 'domain')} ({of_a} of A, {of_b} of B).",
+    ]
     if others := [f"{count:,} {change}" for change, count in result.changes.items() if count and change != "conserved"]:
         answer.append(f"Changes from A to B: {', '.join(others)}.")
 
@@ -31,18 +35,41 @@ def summary(result: TadComparison) -> Summary:
     return Summary(title=title, answer=answer, tables=tables, remarks=remarks, methods=_methods(result))
 
 
+def _in_both_directions(result: TadComparison) -> list[str]:
+    """A loss of domains shows in one direction only."""
+    counts = result.boundary_counts
+    a, b = result.inputs
+    sentences = []
+    if counts.a and counts.b:
+        terms = f"within {format_bp(counts.tolerance)}"
+        if result.chance and (f1 := result.chance[BOUNDARY_F1].expected) is not None:
+            by_chance = f1 * (counts.a + counts.b) / 2
+            terms += f"; by chance {percent(min(1, by_chance / counts.a))} and {percent(min(1, by_chance / counts.b))}"
+        sentences.append(
+            f"{percent(counts.share_a)} of A's {count_of(counts.a, 'boundary', 'boundaries')} are in B, and "
+            f"{percent(counts.share_b)} of B's {counts.b:,} are in A ({terms})."
+        )
+    in_b, in_a = (percent(result.compared_bp / facts.bases.selected_bp) for facts in result.inputs)
+    sentences.append(
+        f"A has {count_of(a.domains, 'domain')} and B has {b.domains:,}; "
+        f"B's cover {in_b} of A's bases, and A's {in_a} of B's."
+    )
+    return sentences
+
+
 def _verdict(result: TadComparison) -> str:
-    observed = f"The observed Jaccard index of the domains is {number(result.scores[JACCARD], 2)}"
+    observed = f"Whole domains overlap with a Jaccard index of {number(result.scores[JACCARD_UNTRIMMED], 2)}"
     if not result.chance:
         return f"{observed}; no chance baseline was drawn, and unrelated sets often reach 0.45."
-    chance = result.chance[JACCARD]
+    chance = result.chance[JACCARD_UNTRIMMED]
     opening = f"{observed}, where {number(chance.expected, 2)} is expected by chance"
-    if chance.adjusted is None:
-        return f"{opening}: there are too few domains to permute."
-    words = f"{percent(chance.adjusted)} of the way from chance to identical"
     least_p = 1 / (result.options.permutations + 1)
-    if chance.p > 0.05 >= least_p:
-        words = "these sets cannot be told from unrelated ones"
+    is_chance = chance.p > 0.05 >= least_p
+    if chance.adjusted is None or (is_chance and chance.adjusted > 0.5):
+        return f"{opening}: there are too few domains to tell these apart."
+    words = f"{percent(chance.adjusted)} of the way from chance to identical"
+    if is_chance:
+        words = "these sets cannot be told from unrelated ones, as would be so for two genome builds"
     return f"{opening}: {words} (adjusted {number(chance.adjusted, 2)}, p = {chance.p:.2g})."
 
 
@@ -101,8 +128,8 @@ def _methods(result: TadComparison) -> str:
         )
     sentences.append(
         f"Similarity was measured by the mean best Jaccard index of domains, trimmed to the {result.compared_bp:,} "
-        f"bases that both sets cover and untrimmed{partition} and the F1 score of boundaries matched one to one within "
-        f"{result.boundary_counts.tolerance:,} bp."
+        f"bases that both sets cover and untrimmed{partition} and the share of boundaries matched one to one within "
+        f"{result.boundary_counts.tolerance:,} bp, a gap of up to twice that counting as one boundary."
     )
     if result.chance:
         sentences.append(
