@@ -1,30 +1,11 @@
-"""All pairs of a cohort against the baseline: `cohort.py [SAMPLES [FOLDER]]`. FOLDER keeps the report.
+"""All pairs of a cohort against the baseline: `cohort.py [SAMPLES [FOLDER]]`. FOLDER keeps the report."""
 
-Each sample takes each chromosome from a random one of the real IHEC genomes.
-"""
-
-import gzip
-import random
 import subprocess
 import sys
 import tempfile
-from itertools import groupby
 from pathlib import Path
 
-from timing import DATA, SEGCOMPARE, SHARED, TAD_PAIR, cost_of, in_turn
-
-
-def mixed_cohort(count, folder):
-    genomes = []
-    for path in sorted((DATA / "states/ihec18").iterdir()):
-        with gzip.open(path) as rows:
-            by_chromosome = groupby(rows, lambda row: row.partition(b"\t")[0])
-            genomes.append({chrom: gzip.compress(b"".join(part), 6) for chrom, part in by_chromosome})
-    rng, files = random.Random(0), [folder / f"sample{number}.bed.gz" for number in range(count)]
-    for file in files:
-        file.write_bytes(b"".join(rng.choice(genomes)[chrom] for chrom in genomes[0]))
-    return files
-
+from timing import DATA, SEGCOMPARE, SHARED, TAD_PAIR, cost_of, in_turn, mixed_cohort
 
 count = int(sys.argv[1]) if len(sys.argv) > 1 else 127
 with tempfile.TemporaryDirectory() as scratch:

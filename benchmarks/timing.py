@@ -1,10 +1,13 @@
 """What the benchmarks share: the data folder, and whole-process timing."""
 
+import gzip
 import os
+import random
 import statistics
 import subprocess
 import sys
 import time
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,3 +47,16 @@ def in_turn(commands, rounds):
         for name, command in commands.items():
             costs[name].append(cost_of(command))
     return {name: Cost(*map(statistics.median, zip(*runs, strict=True))) for name, runs in costs.items()}
+
+
+def mixed_cohort(count, folder):
+    """Each sample takes each chromosome from a random one of the real IHEC genomes."""
+    genomes = []
+    for path in sorted((DATA / "states/ihec18").iterdir()):
+        with gzip.open(path) as rows:
+            by_chromosome = groupby(rows, lambda row: row.partition(b"\t")[0])
+            genomes.append({chrom: gzip.compress(b"".join(part), 6) for chrom, part in by_chromosome})
+    rng, files = random.Random(0), [folder / f"sample{number}.bed.gz" for number in range(count)]
+    for file in files:
+        file.write_bytes(b"".join(rng.choice(genomes)[chrom] for chrom in genomes[0]))
+    return files

@@ -1,9 +1,10 @@
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 from multiprocessing import get_context
 
 import numpy as np
+import polars as pl
 import pytest
 import twins
 from hypothesis import assume, given, settings
@@ -11,8 +12,9 @@ from hypothesis import strategies as st
 from samples import flat_domains, frame, painted, read_tsv, scaled, segmentations, spans, tiling
 
 import segcompare as sc
-from segcompare.cohort import state_pairs, state_votes
-from segcompare.cohort.groups import GroupTest, mixed_labellings, within_against_between
+from segcompare.cohort import state_pairs, streams
+from segcompare.cohort.differences import labellings
+from segcompare.cohort.groups import GroupTest, within_against_between
 from segcompare.core.scores import NMI, VI
 
 MODELS = st.sampled_from([("E1", "E2", "E10"), ("Tss", "Enh"), ("1_Tss", "2_Enh", "3_Quies")])
@@ -41,12 +43,11 @@ def assert_equal_to_pairs(kind, samples, compare, **options):
     st.sampled_from([None, "NS"]),
     st.none() | spans(2, step=1).map(frame),
     st.sampled_from([None, {"chr1": 300}]),
-    st.sampled_from([(0, 5, 1), (32, 5, 2), (32, 1000, 32)]),
+    st.sampled_from([1, 2, 32]),
 )
-def test_state_pairs_equal_the_two_file_comparison_exactly(samples, gap_label, exclude, sizes, tuning):
+def test_state_pairs_equal_the_two_file_comparison_exactly(samples, gap_label, exclude, sizes, block):
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in zip(("_FEW_CODES", "WINDOW", "_LARGEST_BLOCK"), tuning, strict=True):
-            patch.setattr(state_pairs, name, value)
+        patch.setattr(state_pairs, "LARGEST_BLOCK", block)
         assert_equal_to_pairs(
             "states", samples, sc.compare_states, gap_label=gap_label, exclude=exclude, chrom_sizes=sizes
         )
@@ -62,29 +63,37 @@ def test_tad_pairs_equal_the_two_file_comparison_exactly(samples, flatten):
 
 
 @FEWER
-@given(st.lists(segmentations(labels=("x", "y")), min_size=4, max_size=5))
-def test_consensus_and_differences_equal_the_vote_base_by_base(samples):
-    paintings = [twins.paint([*rows, ("chr3", 0, 2, "x"), ("chr3", 2, 4, "y")]) for rows in samples]
-    read = [frame([(chrom, at, at + 1, state) for (chrom, at), state in one.items()]) for one in paintings]
+@given(
+    st.sampled_from([0, 2**39]).flatmap(
+        lambda offset: st.lists(segmentations(("x", "y", "z"), offset), min_size=4, max_size=6)
+    ),
+    st.sampled_from([0.5, 0.75, 1]),
+    st.sampled_from([1, 10**6]),
+)
+def test_consensus_and_differences_equal_the_vote_base_by_base(samples, min_support, window):
+    samples = [[*rows, ("chr3", 0, 2, "x"), ("chr3", 2, 4, "y"), ("chr3", 4, 6, "z")] for rows in samples]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(state_votes, "WINDOW", 7)
-        result = sc.compare_cohort("states", read, groups=["p", "p", *"qqq"][: len(read)], min_support=0.6)
+        patch.setattr(streams, "_WINDOW_BP", window)
+        groups = ["p", "p", *"qqqq"][: len(samples)]
+        result = sc.compare_cohort("states", map(frame, samples), groups=groups, min_support=min_support)
 
-    def vote(voters, least):
-        tallies = {base: Counter(one[base] for one in voters if base in one) for base in set().union(*voters)}
-        winners = {base: max(sorted(tally), key=tally.get) for base, tally in tallies.items()}
-        return {base: state for base, state in winners.items() if tallies[base][state] >= least * len(voters)}
-
-    p, q = vote(paintings[:2], 0.6), vote(paintings[2:], 0.6)
-    holders = Counter(chrom for one in paintings for chrom in {base[0] for base in one})
-    consensus = {base: state for base, state in vote(paintings, 0).items() if holders[base[0]] > 1}
+    holders = Counter(chrom for rows in samples for chrom in {row[0] for row in rows})
+    paintings = [twins.paint([row for row in rows if holders[row[0]] > 1]) for rows in samples]
+    tallies = {base: Counter(one[base] for one in paintings if base in one) for base in set().union(*paintings)}
+    consensus = {base: max(sorted(tally), key=tally.get) for base, tally in tallies.items()}
     assert twins.paint([row[:4] for row in result.consensus.rows()]) == consensus
-    found = twins.paint([(*row[:3], row[3:5]) for row in result.differences.rows()])
-    assert found == {base: (p[base], q[base]) for base in p.keys() & q.keys() if p[base] != q[base]}
-    labellings = mixed_labellings([0, 1], list(range(2, len(read))), seed=0)
-    mixed = [[vote([paintings[at] for at in group], 0.6) for group in labelling] for labelling in labellings]
-    floor = np.mean([sum(p[base] != q[base] for base in p.keys() & q.keys()) for p, q in mixed])
-    assert (result.difference_totals[0]["total"], result.difference_totals[0]["noise_floor"]) == (len(found), floor)
+
+    expected = twins.state_differences(paintings, 2, min_support)
+    found = result.differences.select("chrom", "start", "end", "from", "to", "effect", "q").rows()
+    for row, twin in zip(sorted(found), expected, strict=True):
+        assert row[:3] == twin[:3]
+        assert row[3] != row[4]
+        assert row[3:5] == twin[3:5] or twin[3] == twin[4]
+    assert [row[5:] for row in sorted(found)] == [pytest.approx(row[5:]) for row in expected]
+    coverage = Counter(
+        (name, state) for name, one in zip(result.names, paintings, strict=True) for state in one.values()
+    )
+    assert {(name, state): bp for name, state, bp, _ in result.state_coverage.rows() if bp} == coverage
 
 
 @pytest.mark.parametrize("sizes", [(3, 3), (2, 4), (2, 2, 2), (1, 2, 3), (1, 1, 2, 2)])
@@ -112,13 +121,12 @@ def test_large_groups_get_a_drawn_p_value():
 
 
 @pytest.mark.parametrize(
-    ("sizes", "count", "staying"), [((3, 3), 9, {1, 2}), ((4, 4), 18, {2}), ((5, 7), 20, {2}), ((1, 1), 0, set())]
+    ("sizes", "count"), [((1, 1), 1), ((2, 2), 3), ((2, 3), 10), ((4, 4), 35), ((5, 7), 101), ((6, 6), 101)]
 )
-def test_the_noise_floor_mixes_the_groups_most_evenly(sizes, count, staying):
-    first, second = list(range(sizes[0])), list(range(sizes[0], sum(sizes)))
-    labellings = mixed_labellings(first, second, seed=0)
-    assert (len(labellings), {len(set(one) & set(first)) for one, _ in labellings}) == (count, staying)
-    assert all(sorted(one + other) == first + second for one, other in labellings)
+def test_the_labellings_differ_and_start_with_the_true_one(sizes, count):
+    in_first = labellings(*sizes, seed=0)
+    assert in_first[0].tolist() == [True] * sizes[0] + [False] * sizes[1]
+    assert len({frozenset([row.tobytes(), (~row).tobytes()]) for row in in_first}) == len(in_first) == count
 
 
 @pytest.fixture
@@ -147,7 +155,7 @@ def test_groups_from_a_sample_sheet(sheet, tmp_path, cli):
     assert any("p_min" in warning for warning in summary["warnings"])
     assert (summary["differences"][0]["total"], summary["differences"][0]["noise_floor"]) == (400, 0)
     rows = (tmp_path / "out/differences.bed").read_text().replace("\t", " ").splitlines()
-    assert rows == ["chr1 200 400 1 2 1.0 1.0 c t", "chr1 400 600 2 1 1.0 1.0 c t"]
+    assert rows == ["chr1 200 600 1 2 0.5 0.5 c t 1.0 1.0"]
     assert read_tsv(tmp_path / "out/matrix_agreement.tsv")[0] == {
         "sample": "c1",
         "c1": "1.0",
@@ -157,9 +165,7 @@ def test_groups_from_a_sample_sheet(sheet, tmp_path, cli):
         "t2": "0.6",
         "t3": "0.4",
     }
-    assert sc.compare_cohort("states", samples=sheet, same_model=True, from_state="E2").differences[
-        "start"
-    ].to_list() == [400]
+    assert sc.compare_cohort("states", samples=sheet, same_model=True, from_state="E2").differences.is_empty()
 
 
 def test_what_needs_one_model_says_so(sheet):
@@ -175,7 +181,7 @@ def test_near_edges_are_one_boundary_and_a_missing_chromosome_is_no_loss():
     control = [scaled([(0, cut), (cut, 50), (50, 73)]) + second for cut in (20, 20, 21)]
     treated = [scaled([(0, 50), (50, 73)])] * 3
     result = sc.compare_cohort("tads", list(map(frame, control + treated)), groups="c,c,c,t,t,t", tolerance="40kb")
-    assert result.differences.rows() == [("chr1", 800_000, 800_001, "boundary", "none", 1, 0, "c", "t")]
+    assert result.differences.rows() == [("chr1", 800_000, 800_001, "boundary", "none", 1, 0, "c", "t", 1, 1)]
     assert result.consensus["start"].to_list() == [2_000_000, 2_920_000]
 
 
@@ -241,3 +247,25 @@ def test_the_leading_score_can_be_chosen():
     assert sc.compare_cohort("tads", samples, score="jaccard_untrimmed").neighbours["other"][0] == "frame_3"
     with pytest.raises(sc.UsageError, match="boundary_f1"):
         sc.compare_cohort("tads", samples, score="nmi")
+
+
+def test_a_sample_cut_short_abstains():
+    whole = tiling(1, 200)
+    result = sc.compare_cohort("tads", map(frame, [whole, whole, whole[:60], whole[:60]]), groups="x,x,y,y")
+    assert result.differences.filter(pl.col("start") > whole[60][1]).is_empty()
+    assert result.boundaries.row(0)[3:] == (1, 1, 1, 1)
+    assert result.boundaries.row(-1)[3:] == (1, 1, None, None)
+
+
+def test_the_q_of_boundaries_and_what_is_particular_to_a_group():
+    def without(removed):
+        return frame(scaled(list(pairwise(edge for edge in range(0, 2_010, 10) if edge not in removed))))
+
+    planted = range(100, 1_600, 50)
+    samples = [without(planted), without([*planted, 20]), without([]), without([30]), without([]), without([])]
+    result = sc.compare_cohort("tads", samples, groups="a,a,b,b,c,c", tolerance="40kb")
+    gained = result.differences.filter(group_from="a", group_to="b")
+    assert (gained["start"] // 40_000).to_list() == list(planted)
+    assert gained["q"].to_list() == pytest.approx([1 / 30] * 30)
+    assert "30 boundaries differ at q 0.05: 0 lost and 30 gained" in " ".join(str(result).split())
+    assert result.particular.select("group_to", "to").unique().rows() == [("a", "none")]

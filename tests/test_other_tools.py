@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from samples import EMISSIONS, STATES, read_tsv
+from samples import EMISSIONS, EXAMPLES, STATES, TADS, read_tsv
 
 import segcompare as sc
 
@@ -122,3 +122,20 @@ def test_a_configuration_is_read_and_never_run(line, message, config, write, tmp
     monkeypatch.chdir(tmp_path)
     outcome = cli("chromcompare", write(config + line, "config.txt"))
     assert (outcome.code, message in outcome.err, (tmp_path / "ran").exists()) == (1, True, False)
+
+
+def test_the_enrichment_for_a_feature_equals_chromhmms(write, tmp_path):
+    peaks = write(sc.read_states(STATES[1]).to_frame().filter(state="E3").drop("state").rows(), "regions/peaks")
+    run("ChromHMM", "OverlapEnrichment", "-noimage", STATES[0], peaks.parent, tmp_path / "folds")
+    theirs = {f"E{next(iter(row.values()))}": float(row["peaks"]) for row in read_tsv(tmp_path / "folds.txt")[:8]}
+    ours = sc.compare_states(*STATES, features=peaks, names="a,b").features.filter(sample="a")
+    assert dict(ours.select("subset", "fold_enrichment").rows()) == pytest.approx(theirs, abs=1e-5)
+
+
+def test_the_boundaries_near_a_feature_equal_bedtools(write):
+    peaks = EXAMPLES / "simulated/ctcf.bed"
+    result = sc.compare_tads(*TADS, features=peaks, permutations=0)
+    spans = result.boundaries.filter(side="a").select("chrom", "start", "end").rows()
+    around = write([(chrom, start - 1, end + 1) for chrom, start, end in spans])
+    near = run("bedtools", "window", "-u", "-w", 40_000, "-a", around, "-b", peaks)
+    assert result.features["observed"][0] == near.count("\n") / len(spans)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise
 
@@ -149,3 +150,54 @@ def _piece_scores(a, b, chroms, step):
         totals["vi_with_gaps"] += length * _vi(left, right)
         genome += length
     return {name: total / genome for name, total in totals.items()}
+
+
+def _candidates(one, other, least_effect):
+    """Runs of bases, each as a list of (base, effect, share gained per state)."""
+    runs = []
+    for base in sorted(set().union(*one) & set().union(*other)):
+        before, after = (Counter(sample[base] for sample in group if base in sample) for group in (one, other))
+        gain = {
+            state: Fraction(after[state], after.total()) - Fraction(before[state], before.total()) for state in "xyz"
+        }
+        effect = sum(map(abs, gain.values())) / 2
+        if effect >= least_effect:
+            if not runs or runs[-1][-1][0] != (base[0], base[1] - 1):
+                runs.append([])
+            runs[-1].append((base, effect, gain))
+    return runs
+
+
+def state_differences(paintings, first_size, least_effect):
+    """Between the first samples and the rest: chrom, start, end, from, to, effect and q."""
+    numbers = range(len(paintings))
+    divisions = [group for group in combinations(numbers, first_size) if 2 * first_size != len(paintings) or 0 in group]
+    true, *others = (
+        _candidates([paintings[at] for at in group], [paintings[at] for at in numbers if at not in group], least_effect)
+        for group in divisions
+    )
+
+    def statistic(run):
+        return sum(effect for _, effect, _ in run)
+
+    def rate(threshold):
+        by_chance = sum(statistic(run) >= threshold for runs in others for run in runs) / len(others)
+        return min(1, (1 + by_chance) / sum(statistic(run) >= threshold for run in true))
+
+    rows = []
+    for run in true:
+        gain = {state: sum(gains[state] for _, _, gains in run) for state in "xyz"}
+        q = min(rate(statistic(other)) for other in true if statistic(other) <= statistic(run))
+        chrom, start = run[0][0]
+        rows.append(
+            (
+                chrom,
+                start,
+                start + len(run),
+                min(gain, key=gain.get),
+                max(gain, key=gain.get),
+                float(statistic(run) / len(run)),
+                q,
+            )
+        )
+    return rows

@@ -8,20 +8,21 @@ from pathlib import Path
 import numpy as np
 
 from segcompare.api.keywords import documented
-from segcompare.api.states import StatesResult, run_states
+from segcompare.api.states import StatesResult, read_state_pair
 from segcompare.core.arrays import Floats
 from segcompare.core.labels import parse_label
 from segcompare.core.option import Whole
 from segcompare.core.options import (
     BuildOptions,
+    MatchOptions,
     ReadOptions,
-    StateOptions,
 )
 from segcompare.errors import InputError, UsageError
 from segcompare.io import writers
 from segcompare.io.chromcompare import read_configuration
 from segcompare.io.publish import publish
 from segcompare.io.rows import Input
+from segcompare.states.compare import compare_segmentations
 from segcompare.states.evidence import Evidence
 
 
@@ -37,7 +38,7 @@ def run_chromcompare(
     settings = read_configuration(config)
     try:
         reading = ReadOptions(bin_size=settings.bin_size)
-        options = StateOptions(
+        options = MatchOptions(
             emissions_a=settings.emissions_one,
             emissions_b=settings.emissions_two,
             chrom_sizes=settings.chrom_sizes,
@@ -49,7 +50,7 @@ def run_chromcompare(
         )
         one = Input(source=settings.segments_one, options=reading)
         two = Input(source=settings.segments_two, options=reading)
-        found = run_states(one, two, options)
+        found = compare_segmentations(*read_state_pair(one, two, options), options)
     except UsageError as error:
         message = re.sub(r"--(margins|weights|bin-size)", lambda flag: flag[1].upper().replace("-", "_"), error.message)
         raise InputError(f"{os.fspath(config)}: {message}") from error

@@ -10,27 +10,37 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from segcompare.annotate.results import (
+    Annotations,
+    Landmarks,
+    annotate_state_cohort,
+    annotate_tad_cohort,
+)
 from segcompare.api.keywords import documented
+from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_inputs
 from segcompare.api.result import Result
 from segcompare.api.states import read_comparable
 from segcompare.cohort.compare import Cohort, CohortComparison, compare_samples
 from segcompare.cohort.pools import DaskClient
-from segcompare.cohort.states import StateCohort
-from segcompare.cohort.tads import TadCohort
-from segcompare.cohort.tracks import StateSample
+from segcompare.cohort.states import STATES, StateCohort
+from segcompare.cohort.streams import StateSample
+from segcompare.cohort.tads import TADS, TadCohort
 from segcompare.cohort.workers import Progress, Workers
 from segcompare.core.inputs import Annotation
 from segcompare.core.option import Number, Whole, listed
 from segcompare.core.options import (
+    FDR,
     MIN_SUPPORT,
     Lengths,
     ReadOptions,
     Source,
+    Sources,
     StateCohortOptions,
     TadCohortOptions,
 )
 from segcompare.core.origin import Origin, Record
+from segcompare.core.prepare import Genome
 from segcompare.errors import InputError, UsageError
 from segcompare.io import writers
 from segcompare.io.lookups import read_sample_sheet
@@ -47,8 +57,8 @@ from segcompare.units import Size, first_few, one_line
 class CohortResult(Result[CohortComparison]):
     """What `compare_cohort` returns. What needs groups is None without them."""
 
-    def __init__(self, found: CohortComparison) -> None:
-        super().__init__(found, f"cohort {found.kind.name}")
+    def __init__(self, found: CohortComparison, annotations: Annotations | None = None) -> None:
+        super().__init__(found, f"cohort {found.kind.name}", annotations)
 
     @property
     def pairs(self) -> pl.DataFrame:
@@ -90,6 +100,21 @@ class CohortResult(Result[CohortComparison]):
         """How much differs between each two groups."""
         return [asdict(total) for total in self._found.differences.totals] if self._found.differences else None
 
+    @property
+    def particular(self) -> pl.DataFrame | None:
+        """With more than two groups: where each differs from all the others."""
+        return self._found.particular.regions if self._found.particular else None
+
+    @property
+    def boundaries(self) -> pl.DataFrame | None:
+        """For TADs: each boundary, and for each sample 1 if it has it, 0 if not, or null where it has no data."""
+        return self._found.holdings if self._found.kind is TADS else None
+
+    @property
+    def state_coverage(self) -> pl.DataFrame | None:
+        """For states: each sample's bases in each state."""
+        return self._found.holdings if self._found.kind is STATES else None
+
     def matrix(self, score: str) -> pl.DataFrame:
         """One `score` as a square table, whose first column names the rows."""
         scores = {known.name: known for known in self._found.kind.scores}
@@ -104,6 +129,8 @@ class CohortResult(Result[CohortComparison]):
 
     def _records(self) -> Record:
         records: Record = {"pairs": self.pairs.height, "groups": self.groups, "differences": self.difference_totals}
+        if self._found.particular:
+            records["particular"] = [asdict(total) for total in self._found.particular.totals]
         if name := self._found.options.rank_by:
             records["ranking"] = self.neighbours.filter(sample=name).drop("sample").to_dicts()
         return records
@@ -115,13 +142,18 @@ class CohortResult(Result[CohortComparison]):
             "sample_summary.tsv": self.samples,
             "neighbours.tsv": self.neighbours,
             "differences.tsv": self.difference_kinds,
+            self._found.kind.holdings_file: self._found.holdings,
         }
-        tracks = {"consensus.bed": self.consensus, "differences.bed": self.differences}
+        tracks = {
+            "consensus.bed": self.consensus,
+            "differences.bed": self.differences,
+            "particular.bed": self.particular,
+        }
         files = {name: writers.tsv(rows) for name, rows in tables.items() if rows is not None}
         return files | {name: writers.bed(rows) for name, rows in tracks.items() if rows is not None}
 
     def _in_words(self) -> Summary:
-        return summary(self._found)
+        return summary(self._found, self._annotations)
 
     def _figures(self) -> list[Figure]:
         return figures(self._found)
@@ -148,6 +180,7 @@ def compare_cohort(
     rank_by: object = None,
     score: str | None = None,
     min_support: Number = MIN_SUPPORT,
+    fdr: Number = FDR,
     seed: Whole = 0,
     same_model: bool = False,
     gap_label: object = None,
@@ -160,6 +193,8 @@ def compare_cohort(
     names: Iterable[object] | None = None,
     regions: Source | None = None,
     exclude: Source | None = None,
+    genes: Source | None = None,
+    features: Sources | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
     log_base: Number = 10,
@@ -191,10 +226,13 @@ def compare_cohort(
             rank_by=rank_by,
             score=score,
             min_support=min_support,
+            fdr=fdr,
             seed=seed,
             names=names,
             regions=regions,
             exclude=exclude,
+            genes=genes,
+            features=features,
             chrom_sizes=chrom_sizes,
             chrom_aliases=chrom_aliases,
             log_base=log_base,
@@ -209,10 +247,13 @@ def compare_cohort(
             rank_by=rank_by,
             score=score,
             min_support=min_support,
+            fdr=fdr,
             seed=seed,
             names=names,
             regions=regions,
             exclude=exclude,
+            genes=genes,
+            features=features,
             chrom_sizes=chrom_sizes,
             chrom_aliases=chrom_aliases,
             log_base=log_base,
@@ -234,7 +275,7 @@ def compare_cohort(
         sheet=sheet,
     )
     workers = Workers(threads=options.thread_count, executor=executor, progress=progress)
-    return CohortResult(run_cohort(_inputs(files), reading, options, workers, groups))
+    return run_cohort(_inputs(files), reading, options, workers, groups)
 
 
 def run_cohort(
@@ -243,7 +284,7 @@ def run_cohort(
     options: StateCohortOptions | TadCohortOptions,
     workers: Workers,
     groups: Iterable[object] | None = None,
-) -> CohortComparison:
+) -> CohortResult:
     """`reading` serves where a sample has no option of its own."""
     if bool(inputs) == (options.samples is not None):
         raise UsageError("give either a list of files or --samples")
@@ -255,20 +296,28 @@ def run_cohort(
     own_groups = [one.group for one in inputs] if groups is None else _group_names(groups)
     _check_sizes(inputs, own_groups)
 
-    cohort: Cohort
-    if isinstance(options, StateCohortOptions):
-        if (options.from_state or options.to_state) and len({*own_groups} - {None}) < 2:
-            raise UsageError(
-                "--from and --to narrow the differences between groups; give --samples with a group column"
-            )
-        compact, scope = read_inputs(inputs, lambda one, genome: StateSample.of(read_comparable(one, genome)), options)
-        cohort = StateCohort(compact, scope, options)
-    else:
-        sets, scope = read_inputs(inputs, read_domain_set, options)
-        cohort = TadCohort(sets, scope, options)
-    _check_rank_by(options.rank_by, [extent.origin.name for extent in cohort.extents])
-    found = compare_samples(cohort, own_groups, options, workers)
-    return replace(found, side_files=(*found.side_files, *sheets))
+    def compared(cohort: Cohort) -> tuple[CohortComparison, Landmarks]:
+        _check_rank_by(options.rank_by, [extent.origin.name for extent in cohort.extents])
+        landmarks = LandmarkFiles.read(options, cohort.scope, cohort.extents, build_check=options.build_check)
+        found = compare_samples(cohort, own_groups, options, workers)
+        return landmarks.recorded_in(replace(found, side_files=(*found.side_files, *sheets))), landmarks.placed()
+
+    if isinstance(options, TadCohortOptions):
+        sets, scope = read_inputs(inputs, read_domain_set, options, workers.reading_progress)
+        tads = TadCohort(sets, scope, options)
+        found, landmarks = compared(tads)
+        return CohortResult(found, annotate_tad_cohort(found, tads, landmarks))
+
+    if (options.from_state or options.to_state) and len({*own_groups} - {None}) < 2:
+        raise UsageError("--from and --to narrow the differences between groups; give --samples with a group column")
+    compact, scope = read_inputs(inputs, _read_compact, options, workers.reading_progress)
+    states = StateCohort(compact, scope, options, workers)
+    found, landmarks = compared(states)
+    return CohortResult(found, annotate_state_cohort(found, states, landmarks))
+
+
+def _read_compact(one: Input, genome: Genome) -> StateSample:
+    return StateSample.of(read_comparable(one, genome))
 
 
 def _inputs(files: Iterable[Source | Annotation] | Mapping[str, Source | Annotation]) -> list[Input]:

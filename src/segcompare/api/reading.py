@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import TypeVar, cast
 
 from segcompare.api.keywords import documented
+from segcompare.cohort.workers import Progress
 from segcompare.core.inputs import Annotation, DomainSet, Emissions, Segmentation
 from segcompare.core.options import (
     ChromosomeOptions,
@@ -96,7 +98,9 @@ def read_emissions(source: Source | Emissions, *, format: str | None = None, she
     return read_emission_table(source, ReadOptions(format=format, sheet=sheet))
 
 
-def read_inputs(inputs: Sequence[Input], read: Reader[Read], options: CommonOptions) -> tuple[list[Read], Scope]:
+def read_inputs(
+    inputs: Sequence[Input], read: Reader[Read], options: CommonOptions, progress: Progress | None = None
+) -> tuple[list[Read], Scope]:
     """Read all at once, check that they fit each other, name them, and find the part of the genome to compare.
 
     For more than two inputs, one error lists every bad one.
@@ -105,6 +109,10 @@ def read_inputs(inputs: Sequence[Input], read: Reader[Read], options: CommonOpti
     _check_names(names, len(inputs))
     genome = read_genome(options, options.regions, options.exclude)
 
+    done = count(1)
+    if progress:
+        progress(0, len(inputs))
+
     def attempt(one: Input) -> Read | InputError:
         try:
             return read(one, genome)
@@ -112,6 +120,9 @@ def read_inputs(inputs: Sequence[Input], read: Reader[Read], options: CommonOpti
             if len(inputs) == 2:
                 raise
             return error.with_traceback(None)
+        finally:
+            if progress:
+                progress(next(done), len(inputs))
 
     outcomes = map_threads(attempt, inputs, options.thread_count)
     annotations = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
@@ -162,5 +173,5 @@ def with_names(inputs: Sequence[Named], names: Sequence[str | None] | None) -> l
 def _check_names(names: Sequence[str | None], inputs: int) -> None:
     if len(names) != inputs:
         raise UsageError(f"--names takes {inputs} names, one per input, not {len(names)}")
-    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+    if repeated := [name for name, bearers in Counter(names).items() if name and bearers > 1]:
         raise UsageError(f"the name {repeated[0]} is given to several inputs; give each its own")

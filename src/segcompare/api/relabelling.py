@@ -13,16 +13,16 @@ import polars as pl
 from segcompare.api.keywords import Side, documented
 from segcompare.api.models import ModelsResult
 from segcompare.api.reading import read_inputs, with_names
-from segcompare.api.states import StatesResult, read_comparable, run_states
+from segcompare.api.states import StatesResult, read_comparable, read_state_pair
 from segcompare.core.inputs import Emissions, Segmentation, label_column
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
     Lengths,
+    MatchOptions,
     ModelOptions,
     ReadOptions,
     RelabelOptions,
     Source,
-    StateOptions,
 )
 from segcompare.errors import UsageError
 from segcompare.io import writers
@@ -32,7 +32,7 @@ from segcompare.io.publish import foreign_file, publish
 from segcompare.io.rows import Input
 from segcompare.report.summary import terminal_text
 from segcompare.report.words.states import relabel_summary
-from segcompare.states.compare import NO_AGREEMENT, StateComparison
+from segcompare.states.compare import NO_AGREEMENT, StateComparison, compare_segmentations
 from segcompare.states.emissions import under_labels
 from segcompare.states.matches import Matches
 from segcompare.states.models import ModelComparison, compare_emissions
@@ -217,8 +217,8 @@ def relabel(
 
 
 def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
-    StateOptions.__post_init__(options)
-    found = run_states(a, like, options)
+    MatchOptions.__post_init__(options)
+    found = compare_segmentations(*read_state_pair(a, like, options), options)
     evidence = _Evidence(
         found=found,
         matches=found.matches,

@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+import polars as pl
+
+from segcompare.annotate.results import Annotations
 from segcompare.api.keywords import documented
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.options import WriteOptions
@@ -30,8 +33,9 @@ Found = TypeVar("Found", bound=Comparison[InputFacts], covariant=True)
 class Result(ABC, Generic[Found]):
     """The public face of a comparison."""
 
-    def __init__(self, found: Found, command: str) -> None:
+    def __init__(self, found: Found, command: str, annotations: Annotations | None = None) -> None:
         self._found = found
+        self._annotations = annotations or Annotations()
         self._command = command
 
     @abstractmethod
@@ -77,6 +81,16 @@ class Result(ABC, Generic[Found]):
         return self._found.warnings
 
     @property
+    def genes(self) -> pl.DataFrame | None:
+        """With `genes=`: what changed at each gene, the most affected first."""
+        return self._annotations.genes
+
+    @property
+    def features(self) -> pl.DataFrame | None:
+        """With `features=`: how enriched the states or boundaries are for each."""
+        return self._annotations.features
+
+    @property
     def input_paths(self) -> list[Path]:
         """Every file that was read. No output replaces one of them."""
         return [path for origin in self._found.origins for path in origin.paths]
@@ -92,6 +106,7 @@ class Result(ABC, Generic[Found]):
             "parameters": self.parameters,
             "inputs": self.inputs,
             **self._records(),
+            **({} if self.genes is None else {"top_genes": self.genes.head(10).to_dicts()}),
             "notes": self.notes,
             "warnings": self.warnings,
         }
@@ -113,6 +128,9 @@ class Result(ABC, Generic[Found]):
         """Write every file into the folder, in place of an earlier result there."""
         options = WriteOptions(report=report, figures=figures)
         files = self._files()
+        for name, table in (("genes.tsv", self.genes), ("features.tsv", self.features)):
+            if table is not None:
+                files[name] = writers.tsv(table)
         files["segcompare_mqc.json"] = writers.multiqc(self._command, self._multiqc_rows(), self._fingerprint())
         drawn = self._figures() if options.report or options.figures else []
         if options.report:

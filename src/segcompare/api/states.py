@@ -5,14 +5,19 @@ from functools import cached_property
 
 import polars as pl
 
+from segcompare.annotate.results import (
+    Annotations,
+    annotate_states,
+)
 from segcompare.api.keywords import Side, documented
+from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_pair
 from segcompare.api.result import Result
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.option import Number, Whole
-from segcompare.core.options import Lengths, ReadOptions, Source, StateOptions
+from segcompare.core.options import Lengths, MatchOptions, ReadOptions, Source, Sources, StateOptions
 from segcompare.core.origin import Record
-from segcompare.core.prepare import Genome, check_state_count
+from segcompare.core.prepare import Genome, Scope, check_state_count
 from segcompare.core.scores import by_name
 from segcompare.io import writers
 from segcompare.io.emissions import read_emission_table
@@ -30,8 +35,8 @@ from segcompare.units import Size
 class StatesResult(Result[StateComparison]):
     """What `compare_states` returns."""
 
-    def __init__(self, found: StateComparison) -> None:
-        super().__init__(found, "states")
+    def __init__(self, found: StateComparison, annotations: Annotations | None = None) -> None:
+        super().__init__(found, "states", annotations)
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -73,10 +78,10 @@ class StatesResult(Result[StateComparison]):
         return files
 
     def _in_words(self) -> Summary:
-        return summary(self._found)
+        return summary(self._found, self._annotations)
 
     def _figures(self) -> list[Figure]:
-        return figures(self._found)
+        return figures(self._found, self._annotations)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         return {"_vs_".join(self.names): self.scores | {"compared_bp": self.compared_bp}}
@@ -100,6 +105,8 @@ def compare_states(
     names: Iterable[object] | None = None,
     regions: Source | None = None,
     exclude: Source | None = None,
+    genes: Source | None = None,
+    features: Sources | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
     log_base: Number = 10,
@@ -168,16 +175,26 @@ def compare_states(
         names=names,
         regions=regions,
         exclude=exclude,
+        genes=genes,
+        features=features,
         chrom_sizes=chrom_sizes,
         chrom_aliases=chrom_aliases,
         log_base=log_base,
         build_check=build_check,
         threads=threads,
     )
-    return StatesResult(run_states(side(a, Side("a")), side(b, Side("b")), options))
+    return run_states(side(a, Side("a")), side(b, Side("b")), options)
 
 
-def run_states(a: Input, b: Input, options: StateOptions) -> StateComparison:
+def run_states(a: Input, b: Input, options: StateOptions) -> StatesResult:
+    one, other, scope = read_state_pair(a, b, options)
+    extents = one.segments.extent, other.segments.extent
+    landmarks = LandmarkFiles.read(options, scope, extents, build_check=options.build_check)
+    found = landmarks.recorded_in(compare_segmentations(one, other, scope, options))
+    return StatesResult(found, annotate_states(found, landmarks.placed()))
+
+
+def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInput, StateInput, Scope]:
     emissions_a = emissions_b = None
     if options.emissions is not None:
         emissions_a = emissions_b = read_emission_table(options.emissions)
@@ -185,9 +202,7 @@ def run_states(a: Input, b: Input, options: StateOptions) -> StateComparison:
         emissions_a = read_emission_table(options.emissions_a)
         emissions_b = read_emission_table(options.emissions_b)
     segments_a, segments_b, scope = read_pair(a, b, read_comparable, options)
-    return compare_segmentations(
-        StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope, options
-    )
+    return StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope
 
 
 def read_comparable(one: Input, genome: Genome) -> Segmentation:

@@ -5,12 +5,17 @@ from dataclasses import asdict
 
 import polars as pl
 
+from segcompare.annotate.results import (
+    Annotations,
+    annotate_tads,
+)
 from segcompare.api.keywords import Side, documented
+from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_pair
 from segcompare.api.result import Result
 from segcompare.core.inputs import DomainSet
 from segcompare.core.option import Number, Whole
-from segcompare.core.options import PERMUTATIONS, Lengths, ReadOptions, Source, TadOptions
+from segcompare.core.options import PERMUTATIONS, Lengths, ReadOptions, Source, Sources, TadOptions
 from segcompare.core.origin import Record
 from segcompare.core.palette import CHANGE_COLORS
 from segcompare.core.scores import by_name
@@ -28,8 +33,8 @@ from segcompare.units import Size
 class TadsResult(Result[TadComparison]):
     """What `compare_tads` returns."""
 
-    def __init__(self, found: TadComparison) -> None:
-        super().__init__(found, "tads")
+    def __init__(self, found: TadComparison, annotations: Annotations | None = None) -> None:
+        super().__init__(found, "tads", annotations)
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -93,7 +98,7 @@ class TadsResult(Result[TadComparison]):
             "coverage": {"a": a.bases.coverage, "b": b.bases.coverage},
             "chance": self.chance,
             "changes": self.changes,
-            "most_changed": self._found.most_changed.to_dicts(),
+            "most_changed": self._annotations.with_genes(self._found.most_changed).to_dicts(),
             "boundaries": self.boundary_matching,
         }
 
@@ -109,7 +114,7 @@ class TadsResult(Result[TadComparison]):
         }
 
     def _in_words(self) -> Summary:
-        return summary(self._found)
+        return summary(self._found, self._annotations)
 
     def _figures(self) -> list[Figure]:
         return figures(self._found)
@@ -135,6 +140,8 @@ def compare_tads(
     names: Iterable[object] | None = None,
     regions: Source | None = None,
     exclude: Source | None = None,
+    genes: Source | None = None,
+    features: Sources | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
     log_base: Number = 10,
@@ -197,15 +204,20 @@ def compare_tads(
         names=names,
         regions=regions,
         exclude=exclude,
+        genes=genes,
+        features=features,
         chrom_sizes=chrom_sizes,
         chrom_aliases=chrom_aliases,
         log_base=log_base,
         build_check=build_check,
         threads=threads,
     )
-    return TadsResult(run_tads(side(a, Side("a")), side(b, Side("b")), options))
+    return run_tads(side(a, Side("a")), side(b, Side("b")), options)
 
 
-def run_tads(a: Input, b: Input, options: TadOptions) -> TadComparison:
+def run_tads(a: Input, b: Input, options: TadOptions) -> TadsResult:
     domains_a, domains_b, scope = read_pair(a, b, read_domain_set, options)
-    return compare_domain_sets(domains_a, domains_b, scope, options)
+    extents = domains_a.extent, domains_b.extent
+    landmarks = LandmarkFiles.read(options, scope, extents, build_check=options.build_check)
+    found = landmarks.recorded_in(compare_domain_sets(domains_a, domains_b, scope, options))
+    return TadsResult(found, annotate_tads(found, landmarks.placed()))

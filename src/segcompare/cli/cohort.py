@@ -45,30 +45,33 @@ def _add_command(name: str, options: type[StateCohortOptions | TadCohortOptions]
         scheduler: str | None,
     ) -> None:
         output.check(cohort_files(options))
-        from segcompare.api.cohort import CohortResult, run_cohort
+        from segcompare.api.cohort import run_cohort
         from segcompare.cohort.workers import Workers
         from segcompare.io.rows import Input
 
         with ExitStack() as stack:
             client = stack.enter_context(_dask_client(scheduler)) if scheduler else None
-            progress = _bar(stack) if sys.stderr.isatty() and not output.quiet else None
-            workers = Workers(threads=options.thread_count, executor=client, progress=progress, on_waiting=say)
-            found = run_cohort([Input(source=file) for file in files], reading, options, workers)
-        output.deliver(CohortResult(found))
+            shows_progress = sys.stderr.isatty() and not output.quiet
+            workers = Workers(
+                threads=options.thread_count,
+                executor=client,
+                progress=_bar("pairs") if shows_progress else None,
+                reading_progress=_bar("files") if shows_progress else None,
+                on_waiting=say,
+            )
+            result = run_cohort([Input(source=file) for file in files], reading, options, workers)
+        output.deliver(result)
 
 
 _add_command("states", StateCohortOptions, "All pairs of chromatin-state segmentations, from FILES or --samples.")
 _add_command("tads", TadCohortOptions, "All pairs of TAD sets, from FILES or --samples.")
 
 
-def _bar(stack: ExitStack) -> "Progress":
-    bars = []
+def _bar(label: str) -> "Progress":
+    """A line that is written over, until all is done."""
 
     def advance(done: int, total: int) -> None:
-        if not done:
-            bar = click.progressbar(length=total, label="pairs", show_pos=True, file=sys.stderr)
-            bars.append(stack.enter_context(bar))
-        bars[0].update(done - bars[0].pos)
+        click.echo(f"\r{label} [{'#' * (30 * done // total):-<30}] {done}/{total}", err=True, nl=done == total)
 
     return advance
 

@@ -56,9 +56,9 @@ def states(
     one, other = read_ahead(
         "states", [(a, reading_a.over(reading)), (b, reading_b.over(reading))], options.thread_count
     )
-    from segcompare.api.states import StatesResult, run_states
+    from segcompare.api.states import run_states
 
-    output.deliver(StatesResult(run_states(one, other, options)))
+    output.deliver(run_states(one, other, options))
 
 
 @click.command(epilog=PER_SIDE_HELP)
@@ -80,9 +80,9 @@ def tads(
     """How alike are two TAD sets, and where do they differ?"""
     output.check(tad_files(options))
     one, other = read_ahead("tads", [(a, reading_a.over(reading)), (b, reading_b.over(reading))], options.thread_count)
-    from segcompare.api.tads import TadsResult, run_tads
+    from segcompare.api.tads import run_tads
 
-    output.deliver(TadsResult(run_tads(one, other, options)))
+    output.deliver(run_tads(one, other, options))
 
 
 @click.command()

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.differences import Differences, Votes, group_differences
+from segcompare.cohort.differences import Differences, Votes, each_against_the_rest, each_pair, group_differences
 from segcompare.cohort.groups import GroupTest, group_members, standing, within_against_between
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints
@@ -19,7 +20,10 @@ from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope, scope_warnings
 from segcompare.core.scores import Score
 from segcompare.errors import InputError, NothingToCompareError, UsageError
+from segcompare.limits import MAX_DIFFERENCES
 from segcompare.units import count_of, first_few
+
+_NO_GENES = "no gene is listed, as --genes goes by the differences between groups"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +34,7 @@ class Kind:
     samples_are: str
     made_of: str
     unit: str
+    holdings_file: str
     scores: tuple[Score, ...]
     leading: tuple[Score, ...]
     confounders: tuple[str, ...] = ()  # These columns of the table of samples move the scores too.
@@ -47,8 +52,12 @@ class Cohort(Protocol):
 
     def score_pairs(self, workers: Workers) -> PairScores: ...
 
+    @property
     def votes(self) -> Votes | None:
         """None where the samples cannot be compared place by place."""
+
+    def holdings(self) -> pl.DataFrame:
+        """Who has what: the table of the kind's `holdings_file`."""
 
     def warnings(self, scores: Mapping[Score, Floats], leading_score: Score, /) -> list[str]:
         """`scores` holds a value per pair, in the order of a matrix's upper triangle."""
@@ -69,10 +78,14 @@ class SampleFacts(InputFacts):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CohortComparison(Comparison[SampleFacts]):
-    """`matrices` holds a symmetric matrix for each score that some pair has."""
+    """`matrices` holds a symmetric matrix for each score that some pair has.
+
+    `particular` sets each group against all others, where there are more than two.
+    """
 
     kind: Kind
     options: CohortOptions
+    scope: Scope
     leading_score: Score
     matrices: dict[Score, Floats]
     pairs: pl.DataFrame
@@ -80,6 +93,8 @@ class CohortComparison(Comparison[SampleFacts]):
     groups: dict[Score, GroupTest] | None
     consensus: pl.DataFrame | None
     differences: Differences | None
+    particular: Differences | None
+    holdings: pl.DataFrame
 
     def neighbours(self) -> pl.DataFrame:
         """Each sample's others by the leading score, the most alike first."""
@@ -117,12 +132,15 @@ def compare_samples(
     inputs = _facts(cohort, groups)
     samples = _sample_table(inputs, kind)
     members = group_members(groups)
-    votes = cohort.votes()
-    tests = differences = None
+    votes = cohort.votes
+    tests = differences = particular = None
     if len(members) > 1:
         tests = within_against_between(matrices, members, options.seed)
         samples = samples.hstack(standing(matrices[leading_score], members, leading_score.sign))
-        differences = group_differences(members, votes, kind.unit, options.seed) if votes else None
+    if len(members) > 1 and votes:
+        test = partial(group_differences, votes=votes, unit=kind.unit, fdr=options.fdr, seed=options.seed)
+        differences = test(each_pair(members))
+        particular = test(each_against_the_rest(members)) if len(members) > 2 else None
 
     resolved = cohort.resolved_parameters | {"score": leading_score.name}
     return CohortComparison(
@@ -133,12 +151,14 @@ def compare_samples(
             *scope_warnings(scope, cohort.extents),
             *_repeated_file_warnings(inputs),
             *cohort.warnings(scores, leading_score),
-            *(differences.warnings if differences else ()),
+            *_difference_warnings(differences),
+            *([_NO_GENES] if options.genes is not None and not differences else ()),
             *_empty_pair_warnings(pair_table),
             *_group_warnings(groups, tests[leading_score] if tests else None),
         ),
         kind=kind,
         options=options,
+        scope=scope,
         leading_score=leading_score,
         matrices=matrices,
         pairs=pair_table,
@@ -146,6 +166,8 @@ def compare_samples(
         groups=tests,
         consensus=votes.consensus() if votes else None,
         differences=differences,
+        particular=particular,
+        holdings=cohort.holdings(),
     )
 
 
@@ -201,6 +223,18 @@ def _repeated_file_warnings(inputs: Sequence[SampleFacts]) -> list[str]:
     return []
 
 
+def _difference_warnings(differences: Differences | None) -> list[str]:
+    warnings = []
+    if differences and differences.regions is None:
+        warnings.append(
+            f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; "
+            "give fewer groups, --from and --to, or a higher --min-support"
+        )
+    if differences and any(total.passing is None for total in differences.totals):
+        warnings.append("differences from a group of one sample have no q, which needs two samples a side")
+    return warnings
+
+
 def _empty_pair_warnings(pairs: pl.DataFrame) -> list[str]:
     if empty := [f"{a} and {b}" for a, b in pairs.filter(compared_bp=0).select("a", "b").rows()]:
         return [f"no score for {count_of(len(empty), 'pair')} with no base in common: {first_few(empty, 2)}"]
@@ -216,5 +250,5 @@ def _group_warnings(groups: Sequence[str | None], test: GroupTest | None) -> lis
     if test.within is None:
         warnings.append("within, p and the noise floor are undefined, as no group has two samples")
     elif test.p_min > 0.05:
-        warnings.append(f"groups this small cannot give a p under {test.p_min:.3g} (p_min); more replicates are needed")
+        warnings.append(f"groups this small cannot give the scores a p under {test.p_min:.3g} (p_min)")
     return warnings

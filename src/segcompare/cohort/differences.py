@@ -1,32 +1,54 @@
-"""Differences between groups, each beside its noise floor."""
+"""Differences between two groups, each with an effect and a q.
 
-from collections.abc import Mapping, Sequence
+After bumphunter and dmrseq: find candidates, give each a statistic, and do the same with the samples relabelled.
+"""
+
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Protocol
 
+import numpy as np
 import polars as pl
 
-from segcompare.cohort.groups import Labelling, mixed_labellings
+from segcompare.core.arrays import Floats, Ints, Mask
 from segcompare.limits import MAX_DIFFERENCES
+
+OTHER_GROUPS = "others"
+_LABELLINGS = 100
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Candidates:
+    """`rows` has chrom, start, end, from, to, support_from, support_to and effect, and `statistic` a value for each.
+
+    `relabelled` holds the statistics under all other labellings, and `amounts` how much differs under each.
+    """
+
+    rows: pl.DataFrame
+    statistic: Floats
+    relabelled: Floats
+    amounts: Ints
 
 
 class Votes(Protocol):
-    """What the samples have at each place."""
+    """What the samples have at each place. One with no data there abstains."""
 
     def consensus(self) -> pl.DataFrame:
         """What the samples agree on: chrom, start, end, a name and its support."""
 
-    def differing(self, one: list[int], other: list[int]) -> pl.DataFrame:
-        """Where two sets of samples differ: chrom, start, end, from, to, and the support of each."""
+    def candidates(self, samples: list[int], in_first: Mask) -> Candidates:
+        """`in_first` has a row per labelling, the true one first, and a column for each of the samples."""
 
-    def amounts(self, labellings: Sequence[Labelling]) -> list[int]:
-        """How much differs under each labelling."""
+    @property
+    def wanted(self) -> pl.Expr:
+        """Which differences the user asked to see."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class DifferenceTotal:
-    """The amount that differs between two groups, and the mean amount with the groups mixed."""
+    """The amount that differs between two groups, the mean amount with the groups mixed, and what passes --fdr."""
 
     group_from: str
     group_to: str
@@ -34,42 +56,131 @@ class DifferenceTotal:
     total: int
     noise_floor: float | None
     mixed_labellings: int
+    candidates: int
+    passing: int | None
+    passing_total: int | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Differences:
     regions: pl.DataFrame | None
     totals: list[DifferenceTotal]
-    warnings: list[str]
+    fdr: float
+
+    @property
+    def passes(self) -> pl.Expr:
+        """Without replicates there is no q, and every difference counts."""
+        return (pl.col("q") <= self.fdr).fill_null(True)
 
     def by_kind(self) -> pl.DataFrame | None:
-        """The bases or boundaries of each (from, to) between each two groups, largest first."""
+        """The bases or boundaries of each (from, to) between each two groups, in all and at --fdr; largest first."""
         if self.regions is None:
             return None
+        size = pl.col("end") - pl.col("start")
+        passing = pl.col("q") <= self.fdr
         kinds = self.regions.group_by("group_from", "group_to", "from", "to", maintain_order=True)
-        totals = kinds.agg(total=(pl.col("end") - pl.col("start")).sum(), regions=pl.len())
-        return totals.sort("total", descending=True, maintain_order=True)
+        totals = kinds.agg(
+            total=size.sum(), regions=pl.len(), passing_total=(size * passing).sum(), passing=passing.sum()
+        )
+        return totals.sort("passing_total", "total", descending=True, maintain_order=True)
+
+    def strongest(self, count: int) -> pl.DataFrame | None:
+        """Of those that pass, by their statistic; of boundaries with one effect, by their q."""
+        if self.regions is None:
+            return None
+        statistic = pl.col("effect") * (pl.col("end") - pl.col("start"))
+        passing = self.regions.filter(self.passes).with_row_index()
+        ranks = [statistic, -pl.col("q").fill_null(1), -pl.col("index").cast(pl.Int64)]
+        return passing.top_k(count, by=ranks).sort(ranks, descending=True).drop("index")
 
 
-def group_differences(members: Mapping[str, list[int]], votes: Votes, unit: str, seed: int) -> Differences:
-    tables, totals, rows = [], [], 0
-    for one, other in combinations(members, 2):
-        if rows <= MAX_DIFFERENCES:
-            regions = votes.differing(members[one], members[other])
-            tables.append(regions.with_columns(group_from=pl.lit(one), group_to=pl.lit(other)))
-            rows += regions.height
-        observed = members[one], members[other]
-        total, *mixed = votes.amounts([observed, *mixed_labellings(*observed, seed)])
-        floor = sum(mixed) / len(mixed) if mixed else None
+Contrasts = Mapping[tuple[str, str], tuple[list[int], list[int]]]
+
+
+def each_pair(members: Mapping[str, list[int]]) -> Contrasts:
+    return {(one, other): (members[one], members[other]) for one, other in combinations(members, 2)}
+
+
+def each_against_the_rest(members: Mapping[str, list[int]]) -> Contrasts:
+    return {
+        (OTHER_GROUPS, name): ([sample for other in members if other != name for sample in members[other]], own)
+        for name, own in members.items()
+    }
+
+
+def group_differences(contrasts: Contrasts, votes: Votes, *, unit: str, fdr: float, seed: int) -> Differences:
+    tables, totals, listed = [], [], 0
+    for (one, other), (first, second) in contrasts.items():
+        in_first = labellings(len(first), len(second), seed)
+        found = votes.candidates(first + second, in_first)
+        has_q = min(len(first), len(second)) > 1
+        q = q_values(found.statistic, found.relabelled, len(in_first) - 1) if has_q else None
+        rows = found.rows.with_columns(group_from=pl.lit(one), group_to=pl.lit(other), q=pl.lit(q, pl.Float64))
+        rows = rows.select(pl.exclude("effect", "q"), "effect", "q").filter(votes.wanted)
+        listed += rows.height
+        if listed <= MAX_DIFFERENCES:
+            tables.append(rows)
+
+        size = rows["end"] - rows["start"]
+        passing = size.filter(rows["q"] <= fdr)
+        mixed = found.amounts[1:][_most_even(in_first)]
+        is_narrowed = rows.height < found.rows.height
         totals.append(
             DifferenceTotal(
-                group_from=one, group_to=other, unit=unit, total=total, noise_floor=floor, mixed_labellings=len(mixed)
+                group_from=one,
+                group_to=other,
+                unit=unit,
+                total=int(size.sum()),
+                noise_floor=float(mixed.mean()) if len(mixed) and not is_narrowed else None,
+                mixed_labellings=len(mixed),
+                candidates=rows.height,
+                passing=len(passing) if has_q else None,
+                passing_total=int(passing.sum()) if has_q else None,
             )
         )
-    if rows <= MAX_DIFFERENCES:
-        return Differences(regions=pl.concat(tables), totals=totals, warnings=[])
-    warning = (
-        f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; "
-        "give fewer groups, --from and --to, or a higher --min-support"
-    )
-    return Differences(regions=None, totals=totals, warnings=[warning])
+    return Differences(regions=pl.concat(tables) if listed <= MAX_DIFFERENCES else None, totals=totals, fdr=fdr)
+
+
+def labellings(first: int, second: int, seed: int) -> Mask:
+    """The true division of the samples into groups of these sizes, then all others or a random 100 of them.
+
+    With groups of one size, a division and its mirror image are one: the first sample stays in the first group.
+    """
+    samples = first + second
+    mirrored = first == second
+    chosen = {tuple(range(first)): None}
+    if math.comb(samples, first) // (2 if mirrored else 1) <= _LABELLINGS + 1:
+        chosen |= {group: None for group in combinations(range(samples), first) if group[0] == 0 or not mirrored}
+    else:
+        random = np.random.default_rng(seed)
+        while len(chosen) <= _LABELLINGS:
+            group = tuple(sorted(random.permutation(samples)[:first].tolist()))
+            if group[0] == 0 or not mirrored:
+                chosen[group] = None
+    in_first = np.zeros((len(chosen), samples), dtype=bool)
+    for row, group in zip(in_first, chosen, strict=True):
+        row[list(group)] = True
+    return in_first
+
+
+def _most_even(in_first: Mask) -> Mask:
+    """Which of the other labellings mix the true groups most evenly. Less even ones still hold some of the signal."""
+    size, samples = in_first[0].sum(), in_first.shape[1]
+    unevenness = np.abs((in_first[1:] & in_first[0]).sum(axis=1) * samples - size * size)
+    return np.asarray(unevenness == unevenness.min(initial=samples**2))
+
+
+def q_values(statistic: Floats, relabelled: Floats, others: int) -> Floats:
+    """The least false discovery rate of any threshold that each statistic reaches.
+
+    At a threshold it is (1 + the mean number that reach it under the `others` labellings) / the true number that do.
+
+    >>> q_values(np.array([1.0, 5.0, 5.0, 5.0, 5.0]), np.array([1.0, 1.0]), 2).tolist()
+    [0.4, 0.25, 0.25, 0.25, 0.25]
+    """
+    thresholds, threshold_of, count = np.unique(statistic.round(6), return_inverse=True, return_counts=True)
+    relabelled = relabelled.round(6)
+    relabelled.sort()
+    by_chance = (len(relabelled) - relabelled.searchsorted(thresholds)) / others
+    observed = np.cumsum(count[::-1])[::-1]
+    return np.asarray(np.minimum.accumulate(np.minimum((1 + by_chance) / observed, 1))[threshold_of])

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -12,11 +12,8 @@ import polars as pl
 from segcompare.core.arrays import Floats, Ints, defined, ratio
 from segcompare.core.scores import TIE, Score
 
-Labelling = tuple[list[int], list[int]]
-
 _ENUMERATED = 20_000
 _DRAWN = 9_999
-_MIXED_LABELLINGS = 20
 
 
 def group_members(groups: Sequence[str | None]) -> dict[str, list[int]]:
@@ -93,25 +90,6 @@ def _partitions(samples: tuple[int, ...], sizes: Counter[int]) -> Iterator[list[
                 rest = tuple(sample for sample in samples[skipped + 1 :] if sample not in others)
                 for groups in _partitions(rest, sizes - Counter({1: skipped, size: 1})):
                     yield [(samples[skipped], *others), *groups]
-
-
-def mixed_labellings(first: list[int], second: list[int], seed: int) -> list[Labelling]:
-    """Two groups of the same sizes that mix these two most evenly: all such, or a random draw of them."""
-    size, total = len(first), len(first) + len(second)
-    staying = [k for k in range(max(0, 2 * size - total), size) if 2 * abs(k * total - size * size) <= total]
-    choices = (
-        [*stay, *come] for k in staying for stay in combinations(first, k) for come in combinations(second, size - k)
-    )
-    if len(first) == len(second):  # a labelling and its mirror image are one
-        choices = (choice for choice in choices if choice[0] == first[0])
-    chosen = list(islice(choices, _MIXED_LABELLINGS + 1))
-    if len(chosen) > _MIXED_LABELLINGS:
-        random = np.random.default_rng(seed)
-        drawn = random.choice(staying, _MIXED_LABELLINGS)
-        chosen = [
-            [*random.permutation(first)[:k].tolist(), *random.permutation(second)[: size - k].tolist()] for k in drawn
-        ]
-    return [(choice, [sample for sample in first + second if sample not in choice]) for choice in chosen]
 
 
 def standing(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.DataFrame:

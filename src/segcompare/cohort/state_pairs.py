@@ -1,8 +1,8 @@
-"""The overlap tables of many pairs at once.
+"""The overlap tables of all pairs between two blocks of samples.
 
 The length of a stretch is its end less its start. So the bases with the states (x, p) are the sum of the positions
-where that combination ends, less the sum of those where it starts. Each such position is an edge of one of the two
-samples. A half table holds what the edges of one sample add, and the two halves add up to the table.
+where that combination ends, less the sum of those where it starts. Each such position is an event of one of the two
+samples. A half table holds what the events of one sample add, and the two halves add up to the table.
 
     position  0    10    30   40
     A         | x  |     y    |
@@ -10,11 +10,9 @@ samples. A half table holds what the edges of one sample add, and the two halves
 
 At 10, A leaves x and enters y while B is in p: A's half gains 10 under (x, p), and loses 10 under (y, p). At 30, B
 leaves p and enters q while A is in y: B's half gains 30 under (y, p), and loses 30 under (y, q). Together (y, p) has
-30 - 10 = 20 bases. Where both have an edge, as at 0 and 40, the earlier sample of the cohort moves first.
+30 - 10 = 20 bases. Events at one position may come in any order, as the stretches between them have no length.
 
-A half needs only the other sample's state at each edge. One lookup table per sample thus serves a whole block,
-which is a few samples by their index in the cohort. The tables go by the grid: all positions at which any sample has an
-edge. Code 0 stands for bases without a state; a gap label is a state like any other.
+Each sample's largest state is skipped, which halves the work. Its row or column follows from the states' totals.
 """
 
 import math
@@ -23,71 +21,37 @@ from functools import lru_cache
 
 import numpy as np
 
-from segcompare.cohort.tracks import WINDOW, Track
+from segcompare.cohort.streams import LARGEST_BLOCK, Block
 from segcompare.cohort.workers import PairScores, ScoredPair, pairs_of
-from segcompare.core.arrays import Floats, Ints
-from segcompare.core.chromosomes import chromosome_of
+from segcompare.core.arrays import Ints
 from segcompare.core.labels import shared_labels
 from segcompare.core.scores import table_scores
 
-_FEW_CODES = 32  # Beyond this, a table by (state left, state entered, other's state) is too large.
-_BLOCK_CELLS = 8_000_000
-_LARGEST_BLOCK = 32
+_BLOCK_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StateContext:
-    """What every block needs. `positions` are those of the grid's points, and `code_count` is the states and one."""
+    """What every block needs besides itself."""
 
-    positions: Floats
-    code_count: int
+    axis_length: int
     same_model: bool
     gap_label: str | None
     log_base: str
 
-    @property
-    def cells(self) -> int:
-        return self.code_count**3 if self.code_count <= _FEW_CODES else self.code_count**2
 
-    @property
-    def window(self) -> int:
-        """Grid points at a time: so few that a sum of their positions is exact as a float."""
-        return max(1, min(WINDOW, 2**53 // int(self.positions.max(initial=1))))
-
-    @property
-    def block_size(self) -> int:
-        return max(1, min(_LARGEST_BLOCK, math.isqrt(_BLOCK_CELLS // self.cells)))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class StateMember:
-    """`tails` is, per chromosome, the bases after the sample's last row that the gap label fills."""
-
-    labels: tuple[str, ...]
-    track: Track
-    tails: Ints
-    selected_bp: int
-
-
-Block = dict[int, StateMember]
-
-
-def end_to_end(grid: Ints) -> Floats:
-    """The grid's positions without the space between chromosomes."""
-    steps = np.diff(grid, prepend=grid[:1])
-    steps[1:][np.diff(chromosome_of(grid)) > 0] = 0
-    return steps.cumsum().astype(float)
+def block_size(states: int) -> int:
+    """So few samples that the tables of two blocks stay small."""
+    return max(1, min(LARGEST_BLOCK, math.isqrt(_BLOCK_CELLS) // (states + 1)))
 
 
 def score_state_pairs(context: StateContext, first: Block, second: Block) -> PairScores:
-    halves = _half_tables(context, first, second)
-    if first.keys() != second.keys():
-        halves |= _half_tables(context, second, first)
+    tables = _overlap_tables(first, second, context.axis_length)
     scored = {}
-    for one, other in pairs_of(first, second):
-        a, b = first[one], second[other]
-        with_gaps = halves[one, other] + halves[other, one].T
-        table = with_gaps[1 : len(a.labels) + 1, 1 : len(b.labels) + 1]
+    for one, other in pairs_of(first.samples, second.samples):
+        row, column = one - first.first, other - second.first
+        a, b = first.members[row], second.members[column]
+        table = tables[row, column, 1 : len(a.labels) + 1, 1 : len(b.labels) + 1]
         # The gap label fills each sample up to the cohort's last row, but a pair only up to its own.
         if context.gap_label and (overfilled := int(np.minimum(a.tails, b.tails).sum())):
             table[a.labels.index(context.gap_label), b.labels.index(context.gap_label)] -= overfilled
@@ -105,35 +69,28 @@ def _namesakes(
     return shared.namesakes() if shared else None
 
 
-def _half_tables(context: StateContext, movers: Block, others: Block) -> dict[tuple[int, int], Ints]:
-    """What the edges of each of `movers` add to its table with each of `others`."""
-    codes, window = context.code_count, context.window
-    by_transition = codes <= _FEW_CODES
-    sums = np.zeros((len(movers), len(others), context.cells), dtype=np.int64)
-    for low in range(0, len(context.positions), window):
-        lookups = {other: member.track.dense(low, low + window) for other, member in others.items()}
-        for (mover, member), mover_sums in zip(movers.items(), sums, strict=True):
-            first, stop = member.track.rows_within(low, low + window)
-            points = member.track.edges[first:stop].astype(np.intp)
-            position = context.positions[points]
-            points -= low
-            first_cell = member.track.codes[first : stop + 1].astype(np.intp) * codes
-            before, after = first_cell[:-1], first_cell[1:]  # A track has one more code than edges.
-            # With few states, an edge is added once, under both of its states, and they are told apart at the end.
-            additions = (
-                [(before * codes + after, position)] if by_transition else [(before, position), (after, -position)]
-            )
-            for (other, lookup), table in zip(lookups.items(), mover_sums, strict=True):
-                if other == mover:
-                    continue
-                other_has_moved = other < mover  # lookup[i] is its state before point i, and lookup[i + 1] after it.
-                theirs = (lookup[1:] if other_has_moved else lookup).take(points)
-                for cell, amount in additions:
-                    table += np.bincount(cell + theirs, amount, len(table)).astype(np.int64)
+def _overlap_tables(first: Block, second: Block, axis_length: int) -> Ints:
+    """By sample of the first block, sample of the second, and the code in each."""
+    from segcompare.cohort.kernels import half_tables
 
-    # The axes are mover, other, the mover's state before the edge, its state after it, and the other's state.
-    tables = sums.reshape(len(movers), len(others), -1, codes, codes)
-    tables = tables.sum(axis=3) - tables.sum(axis=2) if by_transition else tables[:, :, 0]
-    return {
-        (mover, other): tables[row, column] for row, mover in enumerate(movers) for column, other in enumerate(others)
-    }
+    blocks = [first] if first.first == second.first else [first, second]
+    samples = max(len(block.members) for block in blocks)
+    codes = 1 + max(len(member.labels) for block in blocks for member in block.members)
+    totals = np.zeros((len(blocks), samples, codes), dtype=np.int64)
+    for side, block in enumerate(blocks):
+        for slot, member in enumerate(block.members):
+            totals[side, slot, 1 : len(member.bases) + 1] = member.bases
+    skipped = 1 + totals[:, :, 1:].argmax(axis=2)
+    totals[:, :, 0] = axis_length - totals.sum(axis=2)
+
+    halves = np.zeros((len(blocks), samples * codes, samples * codes), dtype=np.int64)
+    half_tables(first.events, second.events if len(blocks) == 2 else first.events[:0], skipped, codes, halves)
+    whole = (halves[0] + halves[-1].T).reshape(samples, codes, samples, codes)
+    tables = np.ascontiguousarray(whole.transpose(0, 2, 1, 3))
+    tables[:, :, 0, 0] += axis_length  # The last stretch without states ends with the axis.
+
+    for slot in range(samples):
+        tables[slot, :, skipped[0, slot], :] = totals[-1] - tables[slot].sum(axis=1)
+    for slot in range(samples):
+        tables[:, slot, :, skipped[-1, slot]] += totals[0] - tables[:, slot].sum(axis=2)
+    return tables

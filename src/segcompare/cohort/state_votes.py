@@ -1,115 +1,83 @@
-"""What samples of one model agree on, base by base."""
+"""What samples of one model agree on, and where their groups differ, base by base."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.groups import Labelling
-from segcompare.cohort.tracks import WINDOW, Track
-from segcompare.core.arrays import Array, Floats, Ints, Mask, differs_from_previous
+from segcompare.cohort.differences import Candidates
+from segcompare.cohort.streams import CODE_BITS, Block, StreamAxis, on_genome, window_events
+from segcompare.core.arrays import Floats, Ints, Mask
 from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.inputs import label_column
-from segcompare.core.intervals import Intervals
+from segcompare.core.labels import SharedLabels
 from segcompare.core.scores import TIE
-from segcompare.core.threads import Outcome, map_threads
-
-Winner = tuple[Array, Array]  # per stretch between grid points: the most frequent code, and its votes
+from segcompare.core.threads import map_threads
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class StateVotes:
-    """Tracks on one grid, whose codes all index `labels`. `wanted` narrows differences to these codes; 0 is any."""
-
-    grid: Ints
-    tracks: Sequence[Track]
-    labels: tuple[str, ...]
+    blocks: Sequence[Block]
+    axis: StreamAxis
     chroms: Chromosomes
+    shared: SharedLabels
     min_support: float
-    wanted: tuple[int, int]
+    wanted: pl.Expr
     threads: int
 
     def consensus(self) -> pl.DataFrame:
         """The most frequent state, the first in natural order on a tie, and the mean share of samples that have it."""
-        code, votes = self._winner_of(range(len(self.tracks)))
-        spans, first, (mean,) = self._stretches(code, votes)
-        support = (mean / len(self.tracks)).round(12)
-        return self.chroms.frame(spans).with_columns(state=self._named(code[first]), support=support)
+        from segcompare.cohort.kernels import majority_runs
 
-    def differing(self, one: list[int], other: list[int]) -> pl.DataFrame:
-        """Where each set agrees within itself on another state."""
-        ours, theirs = self._winner_of(one), self._winner_of(other)
-        differ = self._differ(ours, theirs, (one, other))
-        change = (ours[0].astype(np.int32) * (len(self.labels) + 1) + theirs[0]) * differ
-        spans, first, votes = self._stretches(change, ours[1], theirs[1])
-        columns = {"from": self._named(ours[0][first]), "to": self._named(theirs[0][first])}
-        supports = {"support_from": (votes[0] / len(one)).round(12), "support_to": (votes[1] / len(other)).round(12)}
-        return self.chroms.frame(spans).with_columns(**columns, **supports)
+        samples = len(self.shared.indices)
+        recoded = self._recoded(range(samples))
 
-    def amounts(self, labellings: Sequence[Labelling]) -> list[int]:
-        """The bases that differ under each of these divisions of the same samples."""
-        samples = sorted(sample for group in labellings[0] for sample in group)
-        fewest = min(map(self._needed, labellings[0]))
+        def in_window(window: tuple[int, int]) -> pl.DataFrame:
+            events = window_events(self.blocks, window, recoded)
+            start, end, code, votes = majority_runs(events, samples, len(self.shared.labels) + 1).T
+            rows = self.chroms.frame(on_genome(self.axis, window, start, end))
+            return rows.with_columns(state=self._named(code), support=(votes / (end - start) / samples).round(12))
 
-        def in_window(codes: Array, size: Ints) -> list[int]:
-            most = self._winner(codes)[1]
-            contested = np.flatnonzero((most >= fewest) & (most <= len(samples) - fewest))
-            codes, size, totals = codes.take(contested, axis=1), size[contested], []
-            for labelling in labellings:
-                ours, theirs = (self._winner(codes[np.searchsorted(samples, group)]) for group in labelling)
-                totals.append(int(size[self._differ(ours, theirs, labelling)].sum()))
-            return totals
+        return pl.concat(map_threads(in_window, self.axis.windows(), self.threads))
 
-        return [sum(totals) for totals in zip(*self._by_window(in_window, samples), strict=True)]
+    def candidates(self, samples: list[int], in_first: Mask) -> Candidates:
+        """The effect at a base is the total variation distance between the two groups' shares of the states."""
+        from segcompare.cohort.kernels import effect_runs
 
-    def _needed(self, group: list[int]) -> int:
-        return math.ceil((self.min_support - TIE) * len(group))
+        recoded = self._recoded(samples)
+        by_sample = np.ascontiguousarray(in_first.T, dtype=np.int32)
 
-    def _differ(self, ours: Winner, theirs: Winner, groups: Labelling) -> Mask:
-        differ: Mask = ours[0] != theirs[0]
-        for (code, votes), group, only in zip((ours, theirs), groups, self.wanted, strict=True):
-            differ &= votes >= self._needed(group)
-            if only:
-                differ &= code == only
-        return differ
+        def in_window(window: tuple[int, int]) -> Candidates:
+            events = window_events(self.blocks, window, recoded)
+            runs, others, bases = effect_runs(events, by_sample, len(self.shared.labels) + 1, self.min_support - TIE)
+            start, end, statistic, loser, share_before, gainer, share_after = runs.T
+            columns = {
+                "from": self._named(loser),
+                "to": self._named(gainer),
+                "support_from": (share_before / (end - start)).round(9),
+                "support_to": (share_after / (end - start)).round(9),
+                "effect": (statistic / (end - start)).round(9),
+            }
+            rows = self.chroms.frame(on_genome(self.axis, window, start, end)).with_columns(**columns)
+            return Candidates(rows=rows, statistic=statistic, relabelled=others, amounts=bases)
 
-    def _named(self, codes: Array) -> pl.Series:
-        return label_column(self.labels, codes.astype(np.int64) - 1)
-
-    def _by_window(self, work: Callable[[Array, Ints], Outcome], samples: Sequence[int]) -> list[Outcome]:
-        """Call `work` with the samples' codes, a row each, and the size of each stretch."""
-        last = len(self.grid) - 1
-
-        def in_window(low: int) -> Outcome:
-            high = min(low + WINDOW, last)
-            return work(
-                np.stack([self.tracks[at].dense(low, high)[1:] for at in samples]), np.diff(self.grid[low : high + 1])
-            )
-
-        return map_threads(in_window, range(0, last, WINDOW), self.threads)
-
-    def _winner_of(self, samples: Sequence[int]) -> Winner:
-        code, votes = map(
-            np.concatenate, zip(*self._by_window(lambda codes, _: self._winner(codes), samples), strict=True)
+        parts = map_threads(in_window, self.axis.windows(), self.threads)
+        return Candidates(
+            rows=pl.concat(part.rows for part in parts),
+            statistic=np.concatenate([part.statistic for part in parts]),
+            relabelled=np.concatenate([part.relabelled for part in parts]),
+            amounts=np.sum([part.amounts for part in parts], axis=0),
         )
-        return code, votes
 
-    def _winner(self, codes: Array) -> Winner:
-        best = np.zeros(codes.shape[1], dtype=np.min_scalar_type(len(self.labels)))
-        most = np.zeros(codes.shape[1], dtype=np.min_scalar_type(len(codes)))
-        for code in range(1, len(self.labels) + 1):
-            votes = (codes == code).view(np.uint8).sum(axis=0, dtype=most.dtype)
-            np.maximum(best, (votes > most) * best.dtype.type(code), out=best)
-            np.maximum(most, votes, out=most)
-        return best, most
+    def _recoded(self, samples: Sequence[int]) -> Ints:
+        """For `window_events`: these samples numbered from 0, with the codes of the shared labels."""
+        indices = self.shared.indices
+        recoded = np.full((len(indices), 1 + max(map(len, indices))), -1)
+        for number, sample in enumerate(samples):
+            codes = np.array([-1, *indices[sample]]) + 1
+            recoded[sample, : len(codes)] = (number << CODE_BITS) | codes
+        return recoded
 
-    def _stretches(self, key: Array, *values: Array) -> tuple[Intervals, Ints, list[Floats]]:
-        """Runs of one key other than 0: their extent, first grid point, and the mean per base of each value."""
-        points = np.flatnonzero(key != 0)
-        starts = np.flatnonzero(differs_from_previous(key)[points])
-        size = self.grid[points + 1] - self.grid[points]
-        total, start = np.add.reduceat(size, starts), self.grid[points[starts]]
-        means = [np.add.reduceat(value[points] * size, starts) / total for value in values]
-        return Intervals(start, start + total), points[starts], means
+    def _named(self, codes: Floats) -> pl.Series:
+        return label_column(self.shared.labels, codes.astype(np.int64) - 1)

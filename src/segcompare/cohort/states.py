@@ -1,101 +1,133 @@
 """A cohort of state segmentations."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from segcompare.cohort.compare import Kind
-from segcompare.cohort.state_pairs import StateContext, StateMember, end_to_end, score_state_pairs
+from segcompare.cohort.state_pairs import StateContext, block_size, score_state_pairs
 from segcompare.cohort.state_votes import StateVotes
-from segcompare.cohort.tracks import StateSample, Track, grid_of
+from segcompare.cohort.streams import Block, Member, StateSample, StreamAxis, Track
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints, sum_by
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import InputExtent
 from segcompare.core.intervals import Intervals, intersect
-from segcompare.core.labels import join_labels
+from segcompare.core.labels import labels_named
 from segcompare.core.options import StateCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope, equate_labels, place_states
+from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
 from segcompare.errors import InputError
 from segcompare.units import count_of, first_few
 
 STATES = Kind(
-    name="states", samples_are="state annotations", made_of="states", unit="bp", scores=STATE_SCORES, leading=(NMI, VI)
+    name="states",
+    samples_are="state annotations",
+    made_of="states",
+    unit="bp",
+    scores=STATE_SCORES,
+    leading=(NMI, VI),
+    holdings_file="state_coverage.tsv",
 )
 _LABELS_MAY_DIFFER = "the labels may not mean the same in every sample; if one model made them all, give --same-model"
 
 
 class StateCohort:
-    """The samples as tracks on one grid. It empties `samples` as it goes, so that they are in memory only once."""
+    """The samples as blocks of events. It empties `samples` as it goes, so that they are in memory only once."""
 
     kind = STATES
 
-    def __init__(self, samples: list[StateSample], scope: Scope, options: StateCohortOptions) -> None:
+    def __init__(self, samples: list[StateSample], scope: Scope, options: StateCohortOptions, workers: Workers) -> None:
         self.scope = scope
         self.extents = [sample.extent for sample in samples]
         self.counts = [len(sample.labels) for sample in samples]
         self._options = options
-        threads = options.thread_count
+        self._axis = StreamAxis(scope.lengths)
 
         pending = dict(enumerate(samples))
         samples.clear()
-        self._members = map_threads(lambda index: self._placed(pending.pop(index)), list(pending), threads)
+        ranges = workers.blocks(len(pending), block_size(max(self.counts)))
+        self._blocks = map_threads(lambda block: self._merged(block, pending), ranges, workers.threads)
+        self._members = [member for block in self._blocks for member in block.members]
         self.selected_bp = [member.selected_bp for member in self._members]
+
         own_labels = [member.labels for member in self._members]
         self._shared = equate_labels(own_labels, same_model=options.same_model, gap_label=options.gap_label)
         self.resolved_parameters: Record = {"same_model": self._shared is not None}
-        self._wanted = self._code_of(options.from_state, "--from"), self._code_of(options.to_state, "--to")
+        self._wanted = self._is_among("from", options.from_state) & self._is_among("to", options.to_state)
 
-        self._grid = grid_of([member.track for member in self._members], threads)
-        map_threads(self._move_to_grid, range(len(self._members)), threads)
+    def _merged(self, samples: range, pending: dict[int, StateSample]) -> Block:
+        members, streams = [], []
+        for slot, index in enumerate(samples):
+            sample = pending.pop(index)
+            placed = place_states(sample.segments(), self.scope, self._options.gap_label)
+            bases = placed.runs.bases_per_state(len(placed.labels))
+            tails = _tails(sample.extent, self.scope)
+            members.append(Member(labels=placed.labels, bases=bases, tails=tails, selected_bp=placed.selected_bp))
+            streams.append(self._axis.events(Track.of(placed.runs), slot))
+        events = np.concatenate(streams)
+        events.sort()
+        return Block(first=samples.start, members=members, events=events)
 
-    def _placed(self, sample: StateSample) -> StateMember:
-        placed = place_states(sample.segments(), self.scope, self._options.gap_label)
-        tails = _tails(sample.extent, self.scope)
-        return StateMember(
-            labels=placed.labels, track=Track.of(placed.runs), tails=tails, selected_bp=placed.selected_bp
-        )
-
-    def _move_to_grid(self, index: int) -> None:
-        member = self._members[index]
-        self._members[index] = replace(member, track=member.track.on_grid(self._grid))
-
-    def _code_of(self, state: str | None, option: str) -> int:
-        if state is None:
-            return 0
+    def _is_among(self, column: str, typed: str | None) -> pl.Expr:
+        """Whether a difference has one of the states that --from or --to lists."""
+        if typed is None:
+            return pl.lit(True)
         if self._shared is None:
-            raise InputError(f"{option} needs labels that all samples share, but {_LABELS_MAY_DIFFER}")
-        if not (found := join_labels([state], self._shared.labels)):
-            raise InputError(f"{option} names {state}, but the states are {first_few(self._shared.labels, 25)}")
-        return found[0] + 1
+            raise InputError(f"--{column} needs labels that all samples share, but {_LABELS_MAY_DIFFER}")
+        labels = self._shared.labels
+        chosen = []
+        for state in [typed] if typed in labels else typed.split(","):
+            if not (found := labels_named(state.strip(), labels)):
+                raise InputError(f"--{column} names {state}, but the states are {first_few(labels, 25)}")
+            chosen += [labels[index] for index in found]
+        return pl.col(column).is_in(chosen)
+
+    def labels_of(self, sample: int) -> tuple[str, ...]:
+        """In the spelling that all samples share, if they share one."""
+        if self._shared is None:
+            return self._members[sample].labels
+        return tuple(self._shared.labels[index] for index in self._shared.indices[sample])
+
+    def runs_of(self, sample: int) -> Runs:
+        return next(block for block in self._blocks if sample in block.samples).runs_of(sample, self._axis)
 
     def score_pairs(self, workers: Workers) -> PairScores:
+        options = self._options
         context = StateContext(
-            positions=end_to_end(self._grid),
-            code_count=max(len(member.labels) for member in self._members) + 1,
-            same_model=self._options.same_model,
-            gap_label=self._options.gap_label,
-            log_base=self._options.log_base,
+            axis_length=self._axis.length,
+            same_model=options.same_model,
+            gap_label=options.gap_label,
+            log_base=options.log_base,
         )
-        return workers.score_all_pairs(score_state_pairs, context, self._members, context.block_size)
+        return workers.score_all_pairs(score_state_pairs, context, self._blocks, len(self._members))
 
+    @property
     def votes(self) -> StateVotes | None:
         if self._shared is None:
             return None
-        own_and_shared = zip(self._members, self._shared.indices, strict=True)
         return StateVotes(
-            grid=self._grid,
-            tracks=[member.track.recoded(indices) for member, indices in own_and_shared],
-            labels=self._shared.labels,
+            blocks=self._blocks,
+            axis=self._axis,
             chroms=self.scope.chroms,
+            shared=self._shared,
             min_support=self._options.min_support,
             wanted=self._wanted,
             threads=self._options.thread_count,
         )
+
+    def holdings(self) -> pl.DataFrame:
+        rows = [
+            (extent.origin.name, label, bases)
+            for sample, (extent, member) in enumerate(zip(self.extents, self._members, strict=True))
+            for label, bases in zip(self.labels_of(sample), member.bases.tolist(), strict=True)
+        ]
+        table = pl.DataFrame(rows, schema=["sample", "state", "bp"], orient="row")
+        return table.with_columns(share=(pl.col("bp") / pl.col("bp").sum().over("sample")).fill_nan(None))
 
     def warnings(self, scores: Mapping[Score, Floats], _leading_score: Score, /) -> list[str]:
         warnings = []

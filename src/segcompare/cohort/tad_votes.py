@@ -1,61 +1,82 @@
-"""Which boundaries the samples of a cohort share."""
+"""Which boundaries the samples of a cohort have, and where their groups differ."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.groups import Labelling
-from segcompare.core.arrays import Ints, Mask
-from segcompare.core.chromosomes import Chromosomes, chromosome_of
-from segcompare.core.intervals import Intervals, concatenated
+from segcompare.cohort.differences import Candidates
+from segcompare.core.arrays import Floats, Ints, Mask, ratio
+from segcompare.core.chromosomes import Chromosomes
+from segcompare.core.inputs import label_column
+from segcompare.core.intervals import Intervals, concatenated, covered_by
 from segcompare.core.scores import TIE
 
 
 class BoundaryVotes:
-    """The edges of all samples, gathered into boundaries. On a chromosome that a sample lacks, it abstains."""
+    """The boundaries of all samples, gathered at `positions`. `has` and `votes` hold a row per sample."""
+
+    wanted = pl.lit(True)
 
     def __init__(
         self,
         boundaries: Sequence[Intervals],
-        has_chromosome: Mask,
+        with_data: Sequence[Intervals],
         chroms: Chromosomes,
         tolerance: int,
         min_support: float,
     ) -> None:
         self._min_support = min_support - TIE
         self._chroms = chroms
-        self._positions = _centres(concatenated(*boundaries), tolerance)
-        self._votes = has_chromosome[:, chromosome_of(self._positions)]
-        self._present = np.array([_within_tolerance(own, self._positions, tolerance) > 0 for own in boundaries])
+        self.positions = _centres(concatenated(*boundaries), tolerance)
+        self.has = np.array([_within_tolerance(own, self.positions, tolerance) > 0 for own in boundaries])
+        around = Intervals(self.positions - 1, self.positions + 1)
+        self.votes = self.has | np.array([covered_by(around, own) > 0 for own in with_data])
 
     def consensus(self) -> pl.DataFrame:
         """The boundaries that enough of all samples have."""
-        support = self._present.mean(axis=0)
+        support = self.has.mean(axis=0)
         shared = support >= self._min_support
         return self._frame(shared).with_columns(name=pl.lit("boundary"), support=support[shared])
 
-    def differing(self, one: list[int], other: list[int]) -> pl.DataFrame:
-        """The boundaries that one set agrees to have, and the other agrees to lack."""
-        lost, gained = self._only_in(one, other), self._only_in(other, one)
-        differ = lost | gained
+    def by_sample(self, names: Sequence[str]) -> pl.DataFrame:
+        table = self._frame(np.ones(len(self.positions), dtype=bool))
+        columns = []
+        for name, has, votes in zip(names, self.has, self.votes, strict=True):
+            title = name
+            while title in table.columns or (title != name and title in names):
+                title += "_"
+            columns.append(pl.Series(title, has.astype(np.int8)).scatter(np.flatnonzero(~votes), None))
+        return table.hstack(columns)
+
+    def shares(self, samples: list[int], in_group: Mask) -> Floats:
+        """For each row of `in_group`: the share of its voting samples that have each boundary, or NaN."""
+        weights = in_group.astype(np.float32)
+        having = weights @ self.has[samples].astype(np.float32)
+        return ratio(having.astype(float), weights @ self.votes[samples].astype(np.float32))
+
+    def candidates(self, samples: list[int], in_first: Mask) -> Candidates:
+        """The effect is the difference in the share of each group that has the boundary."""
+        first, second = self.shares(samples, in_first), self.shares(samples, ~in_first)
+        effect = np.abs(first - second)
+        differs = effect >= self._min_support
+        before, after = first[0, differs[0]], second[0, differs[0]]
         columns = {
-            name: pl.Series(["none", "boundary"]).gather(has[differ].astype(int))
-            for name, has in (("from", lost), ("to", gained))
+            "from": label_column(("none", "boundary"), (before > after).astype(np.int64)),
+            "to": label_column(("none", "boundary"), (before < after).astype(np.int64)),
+            "support_from": before,
+            "support_to": after,
+            "effect": effect[0, differs[0]].round(9),
         }
-        ours, theirs = (self._present[group].mean(axis=0)[differ] for group in (one, other))
-        return self._frame(differ).with_columns(**columns, support_from=ours, support_to=theirs)
-
-    def amounts(self, labellings: Sequence[Labelling]) -> list[int]:
-        return [int((self._only_in(one, other) | self._only_in(other, one)).sum()) for one, other in labellings]
-
-    def _only_in(self, one: list[int], other: list[int]) -> Mask:
-        has, also = self._present[one].mean(axis=0), self._present[other].mean(axis=0)
-        lacks = self._votes[other].mean(axis=0) - also
-        return np.asarray((has >= self._min_support) & (lacks >= self._min_support) & (has > also))
+        return Candidates(
+            rows=self._frame(differs[0]).with_columns(**columns),
+            statistic=effect[0, differs[0]],
+            relabelled=effect[1:][differs[1:]],
+            amounts=differs.sum(axis=1),
+        )
 
     def _frame(self, rows: Mask) -> pl.DataFrame:
-        return self._chroms.frame(Intervals(self._positions[rows], self._positions[rows] + 1))
+        return self._chroms.frame(Intervals(self.positions[rows], self.positions[rows] + 1))
 
 
 def _within_tolerance(boundaries: Intervals, positions: Ints, tolerance: int) -> Ints:

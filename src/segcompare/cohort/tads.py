@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from segcompare.cohort.compare import Kind
 from segcompare.cohort.tad_votes import BoundaryVotes
 from segcompare.cohort.workers import PairScores, ScoredPair, Workers, pairs_of
 from segcompare.core.arrays import Floats
+from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import DomainSet
+from segcompare.core.intervals import Intervals
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, scope_of
@@ -26,10 +30,12 @@ TADS = Kind(
     made_of="domains",
     unit="boundaries",
     scores=TAD_SCORES,
+    holdings_file="boundaries.tsv",
     leading=(BOUNDARY_CONTAINMENT, JACCARD),
     confounders=("domains", "bin_size"),
 )
 _BLOCK_SIZE = 16
+_NO_DATA_BP = 5_000_000
 
 
 class TadCohort:
@@ -40,24 +46,38 @@ class TadCohort:
         self._options = options
         self._axis = ComparedAxis(scope)
         self._placed = [self._axis.place(one, options.flatten) for one in sets]
-        self._tolerance = tolerance_for(sets, options)
+        self.tolerance = tolerance_for(sets, options)
         self.scope = scope
         self.extents = [one.extent for one in sets]
         self.counts = [len(spans) for spans in self._placed]
         self.selected_bp = [spans.merged().total for spans in self._placed]
-        self.resolved_parameters: Record = {"consensus_tolerance": self._tolerance}
+        self.resolved_parameters: Record = {"consensus_tolerance": self.tolerance}
 
     def score_pairs(self, workers: Workers) -> PairScores:
         domains_per_pair = 2 * sum(self.counts) / len(self.counts)
         workers = replace(workers, threads=useful_threads(domains_per_pair, workers.threads))
         given = self._options
         options = DomainOptions(tolerance=given.tolerance, flatten=given.flatten, log_base=given.log_base)
-        return workers.score_all_pairs(score_tad_pairs, TadContext(self.scope.genome, options), self._sets, _BLOCK_SIZE)
+        blocks = [
+            {index: self._sets[index] for index in block} for block in workers.blocks(len(self._sets), _BLOCK_SIZE)
+        ]
+        return workers.score_all_pairs(score_tad_pairs, TadContext(self.scope.genome, options), blocks, len(self._sets))
 
+    def domains_of(self, sample: int) -> Intervals:
+        return self._axis.ruler.expand(self._placed[sample])
+
+    def boundaries_of(self, sample: int) -> Intervals:
+        return self._axis.boundaries(self._placed[sample], self.tolerance)
+
+    @cached_property
     def votes(self) -> BoundaryVotes:
-        edges = [self._axis.boundaries(spans, self._tolerance) for spans in self._placed]
-        has_chromosome = np.array([self.scope.held_by(extent) for extent in self.extents])
-        return BoundaryVotes(edges, has_chromosome, self.scope.chroms, self._tolerance, self._options.min_support)
+        samples = range(len(self._sets))
+        boundaries = [self.boundaries_of(sample) for sample in samples]
+        with_data = [_with_data(self.domains_of(sample)) for sample in samples]
+        return BoundaryVotes(boundaries, with_data, self.scope.chroms, self.tolerance, self._options.min_support)
+
+    def holdings(self) -> pl.DataFrame:
+        return self.votes.by_sample([one.name for one in self._sets])
 
     def warnings(self, scores: Mapping[Score, Floats], leading_score: Score, /) -> list[str]:
         nested = [one.name for one, spans in zip(self._sets, self._placed, strict=True) if not spans.disjoint]
@@ -87,6 +107,19 @@ def _scored(context: TadContext, a: DomainSet, b: DomainSet) -> ScoredPair:
         return ScoredPair.of(0, {})
     scores = score_domains(axis, sets, tolerance_for((a, b), options), options.log_base)
     return ScoredPair.of(int(scores.shared_bp.sum()), scores.genome())
+
+
+def _with_data(domains: Intervals) -> Intervals:
+    """From a set's first domain to its last on each chromosome, less the gaps that are far too long for this set."""
+    cover = domains.merged()
+    same_chromosome = chromosome_of(cover.start[1:]) == chromosome_of(cover.start[:-1])
+    gaps = cover.start[1:] - cover.end[:-1]
+    spanned = cover.total + int(gaps[same_chromosome].sum())
+    longest_gap = max(_NO_DATA_BP, 10 * spanned / max(1, len(domains)))
+    bridged = np.flatnonzero(same_chromosome & (gaps <= longest_gap))
+    ends = cover.end.copy()
+    ends[bridged] = cover.start[bridged + 1]
+    return Intervals(cover.start, ends).merged()
 
 
 def _depth_warnings(of_pairs: Floats, domains: Sequence[int]) -> list[str]:

@@ -1,7 +1,7 @@
 """All pairs in blocks, on threads or on any executor."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from segcompare.cohort.pools import DaskClient, pool_of
 from segcompare.core.scores import Scores
 
-Member = TypeVar("Member")
+Block = TypeVar("Block")
 Context = TypeVar("Context")
 Progress = Callable[[int, int], None]  # It is called with the pairs that are done, and the pairs in all.
 
@@ -37,33 +37,34 @@ class Workers:
     threads: int
     executor: Executor | DaskClient | None = None
     progress: Progress | None = None
+    reading_progress: Progress | None = None
     on_waiting: Callable[[str], None] | None = None
+
+    def blocks(self, samples: int, largest: int) -> list[range]:
+        """Consecutive samples in blocks of about one size, and enough of them to give each thread work."""
+        count = max(math.ceil(samples / largest), min(self.threads, samples // 2))
+        return [range(samples * part // count, samples * (part + 1) // count) for part in range(count)]
 
     def score_all_pairs(
         self,
-        work: Callable[[Context, dict[int, Member], dict[int, Member]], PairScores],
+        work: Callable[[Context, Block, Block], PairScores],
         context: Context,
-        members: Sequence[Member],
-        block_size: int,
+        blocks: Sequence[Block],
+        samples: int,
     ) -> PairScores:
-        """Call `work` on each pair of blocks, a block with itself included. A block holds members by their index."""
-        total = math.comb(len(members), 2)
-        count = max(math.ceil(len(members) / block_size), min(self.threads, len(members) // 2))
-        cuts = [len(members) * part // count for part in range(count + 1)]
+        """Call `work` on each pair of blocks, a block with itself included."""
+        total = math.comb(samples, 2)
         # A block with itself has half the pairs. Those tasks go last, so that all workers end together.
-        tasks = sorted(combinations_with_replacement(range(count), 2), key=lambda task: task[0] == task[1])
+        tasks = sorted(combinations_with_replacement(range(len(blocks)), 2), key=lambda task: task[0] == task[1])
         scores: PairScores = {}
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(ThreadPoolExecutor(self.threads))
             pool = pool_of(executor, self.on_waiting)
             shared = pool.send(context)
-            blocks = [
-                pool.send({index: members[index] for index in range(cuts[part], cuts[part + 1])})
-                for part in range(count)
-            ]
+            sent = [pool.send(block) for block in blocks]
             futures: list[Future[PairScores]] = []
             stack.callback(lambda: [future.cancel() for future in futures])
-            futures += (pool.executor.submit(work, shared, blocks[one], blocks[other]) for one, other in tasks)
+            futures += (pool.executor.submit(work, shared, sent[one], sent[other]) for one, other in tasks)
             self._report(0, total)
             for of_blocks in pool.results(futures):
                 scores |= of_blocks
@@ -75,5 +76,5 @@ class Workers:
             self.progress(done, total)
 
 
-def pairs_of(first: Mapping[int, object], second: Mapping[int, object]) -> Iterator[tuple[int, int]]:
+def pairs_of(first: Collection[int], second: Collection[int]) -> Iterator[tuple[int, int]]:
     return ((one, other) for one in first for other in second if one < other)

@@ -86,6 +86,11 @@ class Chromosomes:
         chrom = pl.Series(self.names, dtype=pl.String).gather(chromosome_of(spans.start))
         return pl.DataFrame({"chrom": chrom, "start": base_of(spans.start), "end": base_of(spans.end)})
 
+    def spans_of(self, rows: pl.DataFrame) -> Intervals:
+        """The reverse of `frame`."""
+        chrom = rows["chrom"].cast(pl.Enum(self.names)).to_physical().to_numpy().astype(np.int64)
+        return Intervals(position(chrom, rows["start"].to_numpy()), position(chrom, rows["end"].to_numpy()))
+
     def describe(self, start: int, end: int) -> str:
         first, last = base_of(np.array([start, end]))
         return f"{self.names[start >> _SHIFT]}:{first}-{last}"

@@ -6,7 +6,7 @@ from typing import Literal, Self
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Codes, Floats, Ints, differs_from_previous
+from segcompare.core.arrays import Codes, Floats, Ints, Mask, differs_from_previous
 from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_of
 from segcompare.core.grid import infer_bin_size
 from segcompare.core.intervals import Intervals
@@ -121,6 +121,22 @@ class Segmentation(Annotation):
     def describe(self) -> str:
         states = count_of(len(self.labels), "state")
         return f"{states} in {count_of(len(self.runs), 'segment')}, {self.extent.describe()}"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Features(Annotation):
+    """Peaks or other regions, merged."""
+
+    spans: Intervals
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Transcripts(Annotation):
+    """Sorted by start, each with the name of its gene."""
+
+    spans: Intervals
+    gene: pl.Series
+    on_minus_strand: Mask
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 _DIGITS = re.compile(r"[0-9]+")
@@ -52,6 +53,19 @@ def join_labels(left: Sequence[str], right: Sequence[str]) -> dict[int, int]:
         if ours[our].name is None or theirs[their].name is None:
             joined[our] = their
     return joined
+
+
+def labels_named(typed: str, labels: Sequence[str]) -> list[int]:
+    """The labels that a user means: one in any of its spellings, or all that fit a pattern in which * is any text.
+
+    >>> labels_named("9", ["E9", "E10"]), labels_named("A.1.*", ["A.1.1", "A.1.2.2", "A.2.1"])
+    ([0], [0, 1])
+    """
+    if "*" not in typed or typed in labels:
+        return list(join_labels([typed], labels).values())
+    pattern = re.sub(r"([\[?])", r"[\1]", typed)
+    spellings = ((label, parse_label(label).name or label) for label in labels)
+    return [index for index, own in enumerate(spellings) if any(fnmatchcase(spelling, pattern) for spelling in own)]
 
 
 def _unique_pairs(left: Sequence[object], right: Sequence[object], joined: dict[int, int]) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ the check of its value, and its entry in the parameters of summary.json.
 
 import math
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, SupportsFloat, SupportsIndex, TypeVar, cast
 
@@ -177,6 +177,17 @@ def renames(given: Mapping[str, str] | Iterable[str]) -> dict[str, str]:
             raise ExpectedError("OLD=NEW, such as K27ac=H3K27ac")
         renamed[old] = new
     return renamed
+
+
+def sources(given: Mapping[str, Item] | Iterable[Item] | Item) -> dict[str, Item] | list[Item]:
+    """One file or frame, several, or several by name."""
+    if isinstance(given, Mapping):
+        return {str(name): source for name, source in given.items()}
+    return list(given) if isinstance(given, list | tuple | Iterator) else [cast(Item, given)]
+
+
+def states(given: object) -> str:
+    return ",".join(map(str, listed(given)))
 
 
 def folder(given: str | os.PathLike[str]) -> str:

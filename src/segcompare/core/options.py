@@ -1,7 +1,7 @@
 """Every option of every command. Free of NumPy and Polars, so that --help is quick."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 PERMUTATIONS = 199
 MIN_SUPPORT = 0.75
+FDR = 0.05
 COORDINATES = ("bed", "1-based", "kb", "Mb", "bins", "bins-inclusive", "bins-from-1")
 IMAGE_FORMATS = ("png", "svg", "pdf")
 
@@ -34,6 +35,7 @@ class Lengths(Protocol):
 
 
 Source = str | os.PathLike[str] | Frame
+Sources = Source | Sequence[Source] | Mapping[str, Source]
 Text = Option[object, str | None]
 Switch = Option[bool, bool]
 Length = Option[Size, int | None]
@@ -128,6 +130,17 @@ class CommonOptions(NameOptions, ChromosomeOptions, BuildOptions):
 
 
 @dataclass(kw_only=True)
+class LandmarkOptions(Options):
+    genes: File = Option(check.as_given, "FILE", "Genes, as BED, GTF or GFF3: say which of them change.")
+    features: Option[Sources, dict[str, Source] | list[Source] | None] = Option(
+        check.sources,
+        "FILE",
+        "Peaks or other regions, as BED: say how enriched the states or boundaries are for them. May be repeated.",
+        repeatable=True,
+    )
+
+
+@dataclass(kw_only=True)
 class GapOptions(Options):
     gap_label: Text = Option(check.label, "NAME", "Take the bases that have no state as a state of this name.")
 
@@ -167,7 +180,7 @@ class ModelOptions(MarkOptions, NameOptions, ThreadOptions):
 
 
 @dataclass(kw_only=True)
-class StateOptions(MarkOptions, LabelOptions, CommonOptions):
+class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
     emissions: EmissionsFile = Option(
         check.as_given, "FILE", "The emissions of the one model that made both inputs.", in_parameters=False
     )
@@ -195,7 +208,14 @@ class StateOptions(MarkOptions, LabelOptions, CommonOptions):
 
 
 @dataclass(kw_only=True)
-class RelabelOptions(StateOptions):
+class StateOptions(LandmarkOptions, MatchOptions):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.changes = self.changes or self.genes is not None
+
+
+@dataclass(kw_only=True)
+class RelabelOptions(MatchOptions):
     def __post_init__(self) -> None:
         """The emissions of A alone are allowed, as the reference may be emissions too."""
 
@@ -237,7 +257,7 @@ class DomainOptions(SeedOptions, CommonOptions):
 
 
 @dataclass(kw_only=True)
-class TadOptions(DomainOptions):
+class TadOptions(LandmarkOptions, DomainOptions):
     permutations: Option[Whole, int] = Option(
         check.whole_from(0, MAX_PERMUTATIONS),
         "N",
@@ -247,7 +267,7 @@ class TadOptions(DomainOptions):
 
 
 @dataclass(kw_only=True)
-class CohortOptions(SeedOptions, CommonOptions):
+class CohortOptions(LandmarkOptions, SeedOptions, CommonOptions):
     samples: File = Option(
         check.as_given,
         "SHEET",
@@ -255,7 +275,13 @@ class CohortOptions(SeedOptions, CommonOptions):
         in_parameters=False,
     )
     min_support: Option[Number, float] = Option(
-        check.share_from(0.5), "SHARE", "The share of a group's samples that must agree.", default=MIN_SUPPORT
+        check.share_from(0.5),
+        "SHARE",
+        "The least effect of a difference: how much of two groups must disagree.",
+        default=MIN_SUPPORT,
+    )
+    fdr: Option[Number, float] = Option(
+        check.share_from(0), "Q", "The false discovery rate (q) up to which a difference counts.", default=FDR
     )
     score: Text = Option(
         str, "NAME", "The score to rank and cluster by. Default: nmi for states, boundary_containment for TADs."
@@ -265,8 +291,12 @@ class CohortOptions(SeedOptions, CommonOptions):
 
 @dataclass(kw_only=True)
 class StateCohortOptions(CohortOptions, LabelOptions):
-    from_state: Text = Option(str, "STATE", "Keep only differences with this state in the first group.", flag="--from")
-    to_state: Text = Option(str, "STATE", "Keep only differences with this state in the second group.", flag="--to")
+    from_state: Text = Option(
+        check.states, "STATE,...", "Keep only differences with these states in the first group.", flag="--from"
+    )
+    to_state: Text = Option(
+        check.states, "STATE,...", "Keep only differences with these states in the second group.", flag="--to"
+    )
 
 
 @dataclass(kw_only=True)

@@ -92,15 +92,18 @@ def mismatches(extents: Sequence[InputExtent], *, build_check: bool) -> list[str
     problems = []
     for index, extent in enumerate(extents):
         if (shared.find(extent.chroms.keys) < 0).all():
-            other = extents[index - 1]
-            problems.append(
-                f"{extent.origin.file}: no chromosome in common with another input: it has "
-                f"{first_few(extent.chroms.names)}, and {other.origin.file} has {first_few(other.chroms.names)}; "
-                "if these are the same under other names, give --chrom-aliases"
-            )
+            problems.append(no_common_chromosome(extent, extents[index - 1]))
     if build_check:
         problems += build_problems(extents)
     return problems
+
+
+def no_common_chromosome(extent: InputExtent, other: InputExtent) -> str:
+    return (
+        f"{extent.origin.file}: no chromosome in common with another input: it has "
+        f"{first_few(extent.chroms.names)}, and {other.origin.file} has {first_few(other.chroms.names)}; "
+        "if these are the same under other names, give --chrom-aliases"
+    )
 
 
 def scope_of(extents: Sequence[InputExtent], genome: Genome) -> Scope:

@@ -21,7 +21,7 @@ from segcompare.io.columns import Columns, likely_columns, mostly, numbers, whol
 from segcompare.io.dialect import is_number
 from segcompare.io.table import Table
 
-Content = Literal["states", "tads", "regions"]
+Content = Literal["states", "tads", "genes", "regions"]
 
 _UNIT_IN_HEADER = re.compile(r"[\s_.(\[]([kM])bp?\b", re.IGNORECASE)
 _LONGEST_IN_BINS = 10**6  # No chromosome has as many bins, or kb.

@@ -1,5 +1,6 @@
 """From typed rows to a segmentation or a TAD set."""
 
+import os
 from dataclasses import replace
 from typing import TypeVar, cast
 
@@ -8,7 +9,7 @@ import polars as pl
 
 from segcompare.core.arrays import Codes
 from segcompare.core.grid import bin_size_of_boundaries
-from segcompare.core.inputs import Annotation, DomainSet, InputExtent, Segmentation
+from segcompare.core.inputs import Annotation, DomainSet, Features, InputExtent, Segmentation, Transcripts
 from segcompare.core.intervals import Intervals
 from segcompare.core.labels import natural_order
 from segcompare.core.options import ReadOptions, Source
@@ -25,8 +26,11 @@ from segcompare.io.coordinates import (
     occupied,
     place,
 )
+from segcompare.io.gene_formats import without_exons
+from segcompare.io.lookups import read_regions
 from segcompare.io.reading import Reading
 from segcompare.io.rows import Input, Rows, read_rows
+from segcompare.io.source import load
 from segcompare.limits import MAX_LABELS
 from segcompare.units import count_of, format_bp
 
@@ -77,6 +81,28 @@ def read_segmentation(one: Input, genome: Genome) -> Segmentation:
     chroms, spans = occupied(placed.chroms, runs.spans)
     extent = InputExtent.of(reading.origin(), chroms, spans, one.options.bin_size, states=True)
     return Segmentation(extent=extent, runs=Runs(spans, runs.state), labels=labels, colors=_colors(rows))
+
+
+def read_features(source: Source, genome: Genome) -> Features:
+    regions = read_regions(source, genome)
+    chroms, spans = occupied(regions.chroms, regions.spans)
+    return Features(extent=InputExtent.of(regions.origin, chroms, spans, 1, states=False), spans=spans)
+
+
+def read_transcripts(source: Source, genome: Genome) -> Transcripts:
+    content = load(os.fspath(source), without_exons) if isinstance(source, str | os.PathLike) else source
+    reading, rows = read_rows(content, "genes", ReadOptions())
+    reading.may_be_corrected = False
+    placed = place(reading, rows, genome)
+    factorise(rows["label"], reading.file)  # It refuses names that are too long.
+    rows = rows[placed.rows]
+    chroms, spans = occupied(placed.chroms, placed.spans)
+    return Transcripts(
+        extent=InputExtent.of(reading.origin(), chroms, spans, 1, states=False),
+        spans=spans,
+        gene=rows["label"].cast(pl.String).str.strip_chars(),
+        on_minus_strand=(rows["strand"] == "-").to_numpy(),
+    )
 
 
 def _rows(one: Input, content: Content) -> Rows:

@@ -13,6 +13,7 @@ from segcompare.core.threads import Background
 from segcompare.errors import InputError
 from segcompare.io import checks
 from segcompare.io.columns import without_row_names
+from segcompare.io.gene_formats import GENE_FORMATS
 from segcompare.io.layout import Format, Layout, bed_layout, choose_format
 from segcompare.io.reading import Reading, open_tables
 from segcompare.io.source import Content
@@ -25,7 +26,13 @@ from segcompare.units import first_few, format_bp
 if TYPE_CHECKING:
     from segcompare.core.inputs import Annotation
 
-_FORMATS = {"states": STATE_FORMATS, "tads": TAD_FORMATS, "regions": (Format("bed", "", lambda _: True, bed_layout),)}
+_FORMATS = {
+    "states": STATE_FORMATS,
+    "tads": TAD_FORMATS,
+    "genes": GENE_FORMATS,
+    "regions": (Format("bed", "", lambda _: True, bed_layout),),
+}
+_SIDE_FILES = ("regions", "genes")
 _TELLING_ROWS = 20
 _CHROMOSOME_IN_NAME = re.compile(r"chr(?:\d+[LR]?|[XYZW])(?![a-z0-9])", re.I)
 
@@ -72,7 +79,7 @@ class Input:
 
 
 def read_rows(source: Source | Content, content: checks.Content, options: ReadOptions) -> Rows:
-    reading, tables = open_tables(source, None if content == "regions" else options)
+    reading, tables = open_tables(source, None if content in _SIDE_FILES else options)
     named_format = options.format or ("bed" if options.columns else None)
     frames = []
     for part, whole_table in enumerate(tables):
@@ -116,7 +123,7 @@ def _rows_of(
     reading.boundaries = layout.boundaries
     if options.coordinates:
         reading.may_be_corrected = False
-    trusted = options.format == "bed" or content == "regions"
+    trusted = options.format == "bed" or content in _SIDE_FILES
     if layout.columns and not options.columns and not trusted:
         checks.check_columns(table, layout.columns, content, options)
 
@@ -128,6 +135,8 @@ def _rows_of(
 
     chrom = None if "chrom" in rows else _chromosome_of_file(table, reading) or options.chrom
     has_chrom = "chrom" in rows or chrom is not None
+    if not has_chrom and content in _SIDE_FILES:
+        raise table.error("names no chromosome; give chromosome, start and end, as in BED")
     if doubts := checks.missing_options(options, has_chrom=has_chrom, in_bins=counting.unit is None):
         raise checks.ask(table, doubts)
     if chrom is not None:
@@ -143,7 +152,7 @@ def _parsed(
 ) -> pl.DataFrame:
     """Plain integers are tried first. Any other position sends the file through the slower parser."""
     positions = pl.col("start", "end")
-    texts = [name for name in ("chrom", "label", "color") if name in layout.rows.collect_schema()]
+    texts = [name for name in ("chrom", "label", "color", "strand") if name in layout.rows.collect_schema()]
     as_categories = pl.col(texts).cast(pl.String).cast(pl.Categorical)
     fixed_unit = counting.unit or 1
     if fixed_unit == 1:
@@ -208,7 +217,9 @@ def _check(table: Table, layout: Layout, rows: pl.DataFrame, allowed: range) -> 
     if "chrom" in rows:
         problems["the chromosome is missing"] = pl.col("chrom").is_null()
     if "label" in rows:
-        problems["the state label is missing"] = pl.col("label").is_null()
+        problems["the gene's name is missing" if "strand" in rows else "the state label is missing"] = pl.col(
+            "label"
+        ).is_null()
     if "invalid" in rows:
         problems[layout.problem] = pl.col("invalid")
     bad = rows.with_row_index().filter(pl.any_horizontal(problems.values())).head(1)

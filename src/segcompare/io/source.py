@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +17,7 @@ from segcompare.limits import MAX_FILE_BYTES
 
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _UNCOUNTED_BYTES = 128 * 2**20  # a larger stream is measured before it is kept
+_THINNED_AT_A_TIME = 2**25
 _MAX_WRAPPINGS = 3
 
 
@@ -45,7 +46,8 @@ def shown(path: str) -> str:
     return "stdin" if path == "-" else os.fsencode(path).decode(errors="replace")
 
 
-def load(path: str) -> Content:
+def load(path: str, thinned: Callable[[bytes], bytes] | None = None) -> Content:
+    """`thinned` is given the whole lines of a gzip file part by part, and the limit holds for what it returns."""
     file = shown(path)
     try:
         if path != "-" and Path(path).stat().st_size > MAX_FILE_BYTES:
@@ -57,7 +59,7 @@ def load(path: str) -> Content:
     data = stored
     for _ in range(_MAX_WRAPPINGS):
         if data.startswith(b"\x1f\x8b"):
-            data = _gunzip(data, file)
+            data = _gunzip(data, file, thinned)
         elif data.startswith(b"PK\x03\x04"):
             data = _unzip(data, file)
     location = Path("/dev/stdin" if path == "-" else path).absolute()
@@ -73,12 +75,14 @@ def _read_limited(stream: BinaryIO, file: str) -> bytes:
     return b"".join(chunks)
 
 
-def _gunzip(packed: bytes, file: str) -> bytes:
+def _gunzip(packed: bytes, file: str, thinned: Callable[[bytes], bytes] | None) -> bytes:
     damaged = f"{file}: the gzip data is cut short or damaged; copy or download the file again"
     if packed[12:14] == b"BC" and packed[3] & 4 and not packed.endswith(_BGZF_END):
         raise InputError(damaged)
     try:
         with igzip.IGzipFile(fileobj=io.BytesIO(packed)) as stream:
+            if thinned:
+                return _read_thinned(stream, thinned, file)
             data: bytes = stream.read(_UNCOUNTED_BYTES)
             size = len(data)
             while size <= MAX_FILE_BYTES and (chunk := stream.read(2**22)):
@@ -91,6 +95,15 @@ def _gunzip(packed: bytes, file: str) -> bytes:
     except (OSError, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
         raise InputError(damaged) from error
     return data
+
+
+def _read_thinned(stream: io.BufferedIOBase, thinned: Callable[[bytes], bytes], file: str) -> bytes:
+    parts: list[bytes] = []
+    while lines := stream.read(_THINNED_AT_A_TIME) + stream.readline(2**20):
+        parts.append(thinned(lines))
+        if sum(map(len, parts)) > MAX_FILE_BYTES or len(parts) * _THINNED_AT_A_TIME > 8 * MAX_FILE_BYTES:
+            raise _too_large(file)
+    return b"".join(parts)
 
 
 def _unzip(packed: bytes, file: str) -> bytes:

@@ -19,6 +19,13 @@ class StateChanges:
     regions: pl.DataFrame
     totals: pl.DataFrame
 
+    def longest(self, count: int) -> pl.DataFrame:
+        """The longest regions; of those of one length, the first."""
+        size = (self.regions["end"] - self.regions["start"]).to_numpy()
+        least = np.partition(size, -count)[-count] if len(size) > count else 0
+        rows = np.flatnonzero(size >= least)
+        return self.regions[rows[np.argsort(-size[rows], kind="stable")[:count]]]
+
 
 def changed_regions(
     a: PlacedStates, b: PlacedStates, *, linked: Mask, longest_shift: int, chroms: Chromosomes

@@ -8,7 +8,7 @@ from segcompare.core.arrays import Mask
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.intervals import intersect
-from segcompare.core.options import StateOptions
+from segcompare.core.options import MatchOptions
 from segcompare.core.origin import Origin
 from segcompare.core.prepare import (
     LABELS_MAY_DIFFER,
@@ -49,9 +49,11 @@ class StateFacts(InputFacts):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StateComparison(Comparison[StateFacts]):
-    options: StateOptions
+    options: MatchOptions
+    scope: Scope
     a: StateInput
     b: StateInput
+    placed: tuple[PlacedStates, PlacedStates]
     compared_bp: int
     scores: Scores
     evidence: Evidence
@@ -66,7 +68,7 @@ class StateComparison(Comparison[StateFacts]):
         return replace(self, evidence=evidence, matches=match_states(evidence, self.rule, self.namesakes))
 
 
-def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: StateOptions) -> StateComparison:
+def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: MatchOptions) -> StateComparison:
     threads = options.thread_count
     bin_size = min(a.segments.bin_size, b.segments.bin_size)
     margins = options.margins or (0, bin_size, 2 * bin_size)
@@ -134,6 +136,8 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: S
             *_score_warnings(scores, same_labels=shared is not None),
         ),
         options=options,
+        scope=scope,
+        placed=(placed_a, placed_b),
         a=a,
         b=b,
         compared_bp=territory.total,
@@ -146,7 +150,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: S
     )
 
 
-def _placed(one: StateInput, scope: Scope, options: StateOptions) -> tuple[PlacedStates, Emissions | None]:
+def _placed(one: StateInput, scope: Scope, options: MatchOptions) -> tuple[PlacedStates, Emissions | None]:
     """The states on the scope's axis, and their emissions in the same order. A state that no segment has is kept."""
     if one.emissions is None:
         return place_states(one.segments, scope, options.gap_label), None
@@ -174,7 +178,7 @@ def _linked(evidence: Evidence, namesakes: dict[int, int] | None, matches: Match
     return linked
 
 
-def _facts(one: StateInput, placed: PlacedStates, scope: Scope, territory_bp: int, options: StateOptions) -> StateFacts:
+def _facts(one: StateInput, placed: PlacedStates, scope: Scope, territory_bp: int, options: MatchOptions) -> StateFacts:
     compared_bp = placed.selected_bp if options.gap_label else territory_bp
     return StateFacts(
         origin=one.segments.origin,

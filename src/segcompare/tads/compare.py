@@ -41,6 +41,8 @@ class TadComparison(Comparison[DomainFacts]):
     """`changes` counts the groups of each class, and `changed_regions` lists those that are not conserved."""
 
     options: TadOptions
+    scope: Scope
+    spans: tuple[Intervals, Intervals]
     compared_bp: int
     scores: Scores
     vi_upper_bound: float
@@ -104,6 +106,8 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
             *_unrelated_warnings(chance[JACCARD] if chance else None),
         ),
         options=options,
+        scope=scope,
+        spans=(on_genome_a, on_genome_b),
         compared_bp=compared_bp,
         scores=scores,
         vi_upper_bound=math.log(compared_bins) / NATS_PER_UNIT[options.log_base],

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from segcompare.annotate.results import Annotations
 from segcompare.core.arrays import Ints
 from segcompare.report.figures.figure import (
     BLUES,
@@ -43,7 +44,7 @@ class _Shown:
     note: str
 
 
-def figures(result: StateComparison) -> list[Figure]:
+def figures(result: StateComparison, annotations: Annotations) -> list[Figure]:
     evidence = result.evidence
     rows, columns = _largest(evidence.bases_a), _largest(evidence.bases_b)
     axes = [
@@ -60,11 +61,11 @@ def figures(result: StateComparison) -> list[Figure]:
     if evidence.emissions:
         by_emissions = [_emissions(result, shown, evidence.emissions), _distance(shown)]
         if all_drawn and result.rule.name != "namesake":
-            score = replace(score, widget=partial(_weight_slider, result))
+            score = replace(score, widget=partial(_weight_slider, result, annotations))
     return [score, sankey(result, rows, columns, note), *by_emissions, _enrichment(shown, evidence.margins)]
 
 
-def _weight_slider(result: StateComparison) -> Widget:
+def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
     """The whole result at each step of the slider, so that the page repeats none of the matching."""
     own = result.evidence.weights.emission_share
     weights = sorted({*(step / _SLIDER_STEPS for step in range(_SLIDER_STEPS + 1)), round(own, 6)})
@@ -72,7 +73,7 @@ def _weight_slider(result: StateComparison) -> Widget:
     steps = []
     for step, weight in enumerate(weights):
         reweighted = result if step == own_step else result.at_emission_weight(weight)
-        words = summary(reweighted)
+        words = summary(reweighted, annotations)
         both = zip(result.matches.a + result.matches.b, reweighted.matches.a + reweighted.matches.b, strict=True)
         steps.append(
             {

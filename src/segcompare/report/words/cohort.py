@@ -1,27 +1,43 @@
 """A cohort."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 
+from segcompare.annotate.results import Annotations
 from segcompare.cohort.compare import CohortComparison
+from segcompare.cohort.differences import Differences, DifferenceTotal
 from segcompare.report.summary import Summary, TextTable
+from segcompare.report.words.annotations import (
+    annotation_methods,
+    annotation_tables,
+    gene_sentences,
+    place,
+    q_text,
+    with_gene_names,
+)
 from segcompare.units import count_of, first_few, format_bp, number
 from segcompare.version import __version__
 
 _MOST_PAIRS = 5
+_MOST_CONTRASTS = 3
+_BOUNDARY_REACH = 100_000
 
 
-def summary(result: CohortComparison) -> Summary:
+def summary(result: CohortComparison, annotations: Annotations) -> Summary:
     score = result.leading_score
     ranked = result.pairs.drop_nulls(score.name).sort(score.name, descending=not score.distance, maintain_order=True)
     ranked = ranked.select("a", "b", score.name)
     values = ranked[score.name].to_numpy()
     answer = [
+        *_difference_sentences(result),
+        *gene_sentences(annotations, result.options.fdr),
         f"Over {count_of(len(values), 'pair')}, {score.name} runs from {number(values.min(), 2)} to "
         f"{number(values.max(), 2)}, with a median of {number(float(np.median(values)), 2)}.",
         *(_group_sentences(result) or [f"The most alike are {ranked['a'][0]} and {ranked['b'][0]}."]),
     ]
-    tables = _group_tables(result)
+    tables = [*_difference_tables(result, annotations), *annotation_tables(annotations), *_group_tables(result)]
     if result.options.rank_by:
         tables.append(_ranking_table(result, result.options.rank_by))
     else:
@@ -30,9 +46,19 @@ def summary(result: CohortComparison) -> Summary:
             tables.append(_pair_table("The least alike pairs", ranked.reverse()))
     remarks = []
     if result.differences:
-        remarks.append("The noise floor is the same total with the groups mixed evenly; it is a lower bound.")
+        remarks.append(
+            "effect: how far apart the groups are, from 0 to 1. q: the share of false findings among those at least as "
+            "strong. No test can tell a batch from a condition. The noise floor is the total with the groups "
+            "mixed evenly."
+        )
     title = f"Cohort: {len(result.names):,} {result.kind.samples_are}"
-    return Summary(title=title, answer=answer, tables=tables, remarks=remarks, methods=_methods(result))
+    return Summary(
+        title=title,
+        answer=answer,
+        tables=tables,
+        remarks=remarks,
+        methods=" ".join([_methods(result), *annotation_methods(annotations)]),
+    )
 
 
 def _ranking_table(result: CohortComparison, name: str) -> TextTable:
@@ -73,19 +99,89 @@ def _group_tables(result: CohortComparison) -> list[TextTable]:
             for score, test in result.groups.items()
         ]
         tables.append(TextTable("Within against between groups", ("score", "within", "between", "p"), rows))
-    if result.differences:
-        rows = [
-            (one.group_from, one.group_to, _amount(one.total, one.unit), _amount(one.noise_floor, one.unit))
-            for one in result.differences.totals
+    return tables
+
+
+def _difference_sentences(result: CohortComparison) -> list[str]:
+    differences = result.differences
+    if differences is None:
+        return []
+    totals = differences.totals
+    sentences = [_contrast_sentence(total, differences) for total in totals[:_MOST_CONTRASTS]]
+    if len(totals) > _MOST_CONTRASTS:
+        sentences.append(f"The table has {len(totals) - _MOST_CONTRASTS} more pairs of groups.")
+    strongest = differences.strongest(1)
+    if strongest is not None and strongest.height:
+        chrom, start, end, before, after = strongest.row(0)[:5]
+        sentences.append(f"Among the strongest is {place(chrom, start, end)} ({before} to {after}).")
+    if result.particular:
+        own = [
+            f"{_counted(total.passing, total.unit)} in {total.group_to}"
+            for total in result.particular.totals
+            if total.passing is not None
         ]
-        tables.append(TextTable("Where groups differ", ("from", "to", "differ", "noise floor"), rows, "summary.json"))
-        kinds = result.differences.by_kind()
-        if result.kind.unit == "bp" and kinds is not None and kinds.height:
-            rows = [
-                (f"{state_from} in {one}", f"{state_to} in {other}", format_bp(total), f"{regions:,}")
-                for one, other, state_from, state_to, total, regions in kinds.head(8).rows()
-            ]
-            tables.append(TextTable("The largest differences", ("from", "to", "bases", "regions"), rows))
+        if own:
+            sentences.append(f"Particular to one group: {first_few(own, 6)}.")
+    return sentences
+
+
+def _contrast_sentence(total: DifferenceTotal, differences: Differences) -> str:
+    opening = f"From {total.group_from} to {total.group_to}"
+    if total.passing is None:
+        return f"{opening}, {_counted(total.candidates, total.unit)} differ; a q needs two samples a side."
+    if not total.passing:
+        return f"{opening}, none of {_counted(total.candidates, total.unit)} passes q {differences.fdr:g}."
+    sentence = f"{opening}, {_counted(total.passing, total.unit)} differ at q {differences.fdr:g}"
+    kinds = differences.by_kind()
+    if kinds is None:
+        return f"{sentence}."
+    kinds = kinds.filter(pl.col("passing") > 0, group_from=total.group_from, group_to=total.group_to)
+    if total.unit != "bp":
+        lost = int(kinds.filter(to="none")["passing"].sum())
+        return f"{sentence}: {lost:,} lost and {total.passing - lost:,} gained."
+    largest = kinds.select("from", "to", "passing_total").head(2).rows()
+    mainly = " and ".join(f"{before} to {after} ({format_bp(bases)})" for before, after, bases in largest)
+    return f"{sentence}, {format_bp(total.passing_total or 0)} in all; most of all {mainly}."
+
+
+def _counted(count: int, unit: str) -> str:
+    return count_of(count, "region") if unit == "bp" else count_of(count, "boundary", "boundaries")
+
+
+def _difference_tables(result: CohortComparison, annotations: Annotations) -> list[TextTable]:
+    differences = result.differences
+    if differences is None:
+        return []
+    totals = differences.totals + (result.particular.totals if result.particular else [])
+    rows: list[Sequence[str]] = [
+        (
+            one.group_from,
+            one.group_to,
+            "-" if one.passing is None else f"{one.passing:,} of {one.candidates:,}",
+            _amount(one.total, one.unit),
+            _amount(one.noise_floor, one.unit),
+        )
+        for one in totals
+    ]
+    header = ("from", "to", f"pass q {differences.fdr:g}", "all together", "noise floor")
+    tables = [TextTable("Where groups differ", header, rows, "summary.json")]
+
+    strongest, kinds = differences.strongest(_MOST_PAIRS), differences.by_kind()
+    if strongest is not None and strongest.height:
+        strongest = annotations.with_genes(strongest, reach=0 if result.kind.unit == "bp" else _BOUNDARY_REACH)
+        shown = strongest.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
+        rows = [
+            (place(chrom, start, end), f"{before} in {one}", f"{after} in {other}", number(effect, 2), q_text(q))
+            for chrom, start, end, before, one, after, other, effect, q in shown
+        ]
+        table = TextTable("The strongest differences", ("place", "from", "to", "effect", "q"), rows)
+        tables.append(with_gene_names(table, strongest))
+    if result.kind.unit == "bp" and kinds is not None and kinds.height:
+        rows = [
+            (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,} of {regions:,}")
+            for one, other, before, after, _, regions, passing_bp, passing in kinds.head(8).rows()
+        ]
+        tables.append(TextTable("What changes most", ("from", "to", "bases that pass", "regions"), rows))
     return tables
 
 
@@ -106,8 +202,15 @@ def _methods(result: CohortComparison) -> str:
     if result.groups:
         sentences.append("Mean scores within and between groups were compared by permuting the samples' group labels.")
     if result.differences:
+        effect = (
+            "runs of bases at which the total variation distance between two groups' shares of the states"
+            if result.kind.unit == "bp"
+            else "boundaries at which the difference between the shares of two groups that have them"
+        )
         sentences.append(
-            f"Two groups were held to differ where at least {result.options.min_support:.0%} of each group's "
-            "samples agreed and the groups disagreed; the noise floor is the same total with the groups evenly mixed."
+            f"Candidate differences were {effect} was at least {result.options.min_support:g}, among the samples with "
+            "data there. Their false discovery rate (q) was estimated from the summed effects of the candidates under "
+            f"all other labellings of the samples, or 100 random ones (seed {result.options.seed}), and those with a q "
+            f"of at most {result.options.fdr:g} were counted."
         )
     return " ".join(sentences)

@@ -3,8 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
+from segcompare.annotate.results import Annotations
 from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_rank
 from segcompare.report.summary import Summary, TextTable
+from segcompare.report.words.annotations import (
+    annotation_methods,
+    annotation_tables,
+    gene_sentences,
+    place,
+    with_gene_names,
+)
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
@@ -23,7 +31,7 @@ _RULES = {
 }
 
 
-def summary(result: StateComparison) -> Summary:
+def summary(result: StateComparison, annotations: Annotations) -> Summary:
     emissions = result.evidence.emissions is not None
     scores = [
         (score.name, number(value), score.meaning.format(log_base=result.options.log_base))
@@ -36,6 +44,8 @@ def summary(result: StateComparison) -> Summary:
     ]
     if result.changes:
         tables.append(_change_table(result.changes, result.compared_bp))
+        tables.append(_region_table(result.changes, annotations))
+    tables += annotation_tables(annotations)
     by_label = result.rule.name == "namesake"
     remarks = [
         "mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart; "
@@ -48,10 +58,14 @@ def summary(result: StateComparison) -> Summary:
     opening = f"Over {format_bp(result.compared_bp)}, the two annotations {_likeness(result.scores)}."
     return Summary(
         title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
-        answer=[opening, *(_namesake_sentences if by_label else match_sentences)(result.matches)],
+        answer=[
+            opening,
+            *(_namesake_sentences if by_label else match_sentences)(result.matches),
+            *gene_sentences(annotations),
+        ],
         tables=tables,
         remarks=remarks,
-        methods=_methods(result),
+        methods=" ".join([_methods(result), *annotation_methods(annotations)]),
     )
 
 
@@ -180,6 +194,13 @@ def _change_table(changes: StateChanges, compared_bp: int) -> TextTable:
         for state_a, state_b, _, switch_bp, shift_bp, regions in changes.totals.head(8).rows()
     ]
     return TextTable(caption, ("from", "to", "switched", "shifted", "regions"), rows)
+
+
+def _region_table(changes: StateChanges, annotations: Annotations) -> TextTable:
+    longest = annotations.with_genes(changes.longest(5))
+    regions = longest.select("chrom", "start", "end", "state_a", "state_b").rows()
+    rows = [(place(chrom, start, end), format_bp(end - start), *states) for chrom, start, end, *states in regions]
+    return with_gene_names(TextTable("The longest changed regions", ("region", "size", "in A", "in B"), rows), longest)
 
 
 def unknown_clause(emissions: SharedMarks) -> str:

@@ -1,16 +1,26 @@
 """Two TAD sets."""
 
+import polars as pl
+
+from segcompare.annotate.results import Annotations
 from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, by_rank
 from segcompare.report.summary import Summary, TextTable
+from segcompare.report.words.annotations import (
+    annotation_methods,
+    annotation_tables,
+    gene_sentences,
+    with_gene_names,
+)
 from segcompare.tads.compare import TadComparison
 from segcompare.units import count_of, format_bp, number, percent
 from segcompare.version import __version__
 
 
-def summary(result: TadComparison) -> Summary:
+def summary(result: TadComparison, annotations: Annotations) -> Summary:
     tables = [_score_table(result), _set_table(result)]
     if result.changed_regions.height:
-        tables.append(_region_table(result))
+        tables.append(_region_table(annotations.with_genes(result.most_changed)))
+    tables += annotation_tables(annotations)
 
     conserved = result.changes["conserved"]
     of_a, of_b = (percent(conserved / facts.domains) for facts in result.inputs)
@@ -22,6 +32,8 @@ def summary(result: TadComparison) -> Summary:
     if others := [f"{count:,} {change}" for change, count in result.changes.items() if count and change != "conserved"]:
         answer.append(f"Changes from A to B: {', '.join(others)}.")
 
+    answer += gene_sentences(annotations)
+
     remarks = []
     if result.chance:
         remarks.append("Adjusted: 0 is what chance gives, 1 is identical.")
@@ -32,7 +44,13 @@ def summary(result: TadComparison) -> Summary:
         "replicates with `segcompare cohort tads --samples`."
     )
     title = f"TADs: {result.names[0]} (A) against {result.names[1]} (B)"
-    return Summary(title=title, answer=answer, tables=tables, remarks=remarks, methods=_methods(result))
+    return Summary(
+        title=title,
+        answer=answer,
+        tables=tables,
+        remarks=remarks,
+        methods=" ".join([_methods(result), *annotation_methods(annotations)]),
+    )
 
 
 def _in_both_directions(result: TadComparison) -> list[str]:
@@ -108,10 +126,10 @@ def _set_table(result: TadComparison) -> TextTable:
     return TextTable("The sets", header, rows)
 
 
-def _region_table(result: TadComparison) -> TextTable:
-    regions = result.most_changed.select("chrom", "start", "end", "change").rows()
+def _region_table(most_changed: pl.DataFrame) -> TextTable:
+    regions = most_changed.select("chrom", "start", "end", "change").rows()
     rows = [(f"{chrom}:{start}-{end}", format_bp(end - start), change) for chrom, start, end, change in regions]
-    return TextTable("The most changed regions", ("region", "size", "change"), rows)
+    return with_gene_names(TextTable("The most changed regions", ("region", "size", "change"), rows), most_changed)
 
 
 def _methods(result: TadComparison) -> str:

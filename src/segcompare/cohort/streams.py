@@ -1,0 +1,140 @@
+"""A cohort's segmentations as streams of events: at this position, this sample enters this state.
+
+The chromosomes lie end to end, one base apart. A state's code is its index plus one, and 0 stands for no state.
+An event is one integer that holds the position, then the sample, then the code, so sorting events merges samples.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from segcompare.core.arrays import Array, Ints, distinct
+from segcompare.core.chromosomes import base_of, chromosome_of, position
+from segcompare.core.inputs import Annotation, Segmentation
+from segcompare.core.intervals import Intervals, between
+from segcompare.core.runs import Runs
+from segcompare.errors import InputError
+from segcompare.limits import MAX_COHORT_BASES
+
+CODE_BITS = 11
+CODE_MASK = 2**CODE_BITS - 1
+LARGEST_BLOCK = 32
+BLOCK_SHIFT = CODE_BITS + 5  # In a block's stream, an event names one of up to 32 samples.
+WINDOW_SHIFT = CODE_BITS + 13  # In a window it names any sample, and its position counts from the window's start.
+_WINDOW_BP = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One segmentation in half the memory of its runs. From `edges[i]` on, the code is `codes[i]`."""
+
+    edges: Ints
+    codes: Array
+
+    @classmethod
+    def of(cls, runs: Runs) -> "Track":
+        start, end = runs.spans.start, runs.spans.end
+        before_gap = np.flatnonzero(np.append(start[1:], -1)[: len(end)] != end)
+        codes = np.insert(runs.state + 1, before_gap + 1, 0)
+        compact = codes.astype(np.min_scalar_type(codes.max(initial=0)))
+        return cls(np.insert(start, before_gap + 1, end[before_gap]), compact)
+
+    def runs(self) -> Runs:
+        labelled = np.flatnonzero(self.codes)
+        return Runs(between(self.edges)[labelled], self.codes[labelled].astype(np.uint16) - 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class StateSample(Annotation):
+    labels: tuple[str, ...]
+    track: Track
+
+    @classmethod
+    def of(cls, segments: Segmentation) -> "StateSample":
+        return cls(extent=segments.extent, labels=segments.labels, track=Track.of(segments.runs))
+
+    def segments(self) -> Segmentation:
+        return Segmentation(extent=self.extent, runs=self.track.runs(), labels=self.labels, colors={})
+
+
+class StreamAxis:
+    """Converts between the genome's own axis and that of the streams."""
+
+    def __init__(self, lengths: Ints) -> None:
+        self.length = sum(lengths.tolist()) + len(lengths)
+        if self.length > MAX_COHORT_BASES:
+            raise InputError(
+                f"the chromosomes span {self.length:,} bases, over a cohort's limit of {MAX_COHORT_BASES:,}"
+            )
+        self._starts = np.append(0, np.cumsum(lengths + 1))
+
+    def events(self, track: Track, slot: int) -> Ints:
+        """Those of the block's sample number `slot`."""
+        positions = self._starts[chromosome_of(track.edges)] + base_of(track.edges)
+        return np.asarray((positions << BLOCK_SHIFT) | (slot << CODE_BITS) | track.codes.astype(np.int64))
+
+    def on_genome(self, positions: Ints) -> Ints:
+        chrom = self._starts.searchsorted(positions, side="right") - 1
+        return position(chrom, positions - self._starts[chrom])
+
+    def windows(self) -> list[tuple[int, int]]:
+        """Stretches of whole chromosomes. At either end of one, no sample has a state."""
+        cuts = distinct(self._starts[np.unique(self._starts // _WINDOW_BP, return_index=True)[1]], self._starts[-1:])
+        return list(pairwise(cuts.tolist()))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Member:
+    """`bases` holds the sample's bases in each state, and `tails` per chromosome those after its last row."""
+
+    labels: tuple[str, ...]
+    bases: Ints
+    tails: Ints
+    selected_bp: int
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Block:
+    """Consecutive samples of the cohort from number `first` on, and their events in one sorted stream."""
+
+    first: int
+    members: list[Member]
+    events: Ints
+
+    @property
+    def samples(self) -> range:
+        return range(self.first, self.first + len(self.members))
+
+    def runs_of(self, sample: int, axis: StreamAxis) -> Runs:
+        own = self.events[_slots(self.events) == sample - self.first]
+        return Track(axis.on_genome(own >> BLOCK_SHIFT), own & CODE_MASK).runs()
+
+
+def _slots(events: Ints) -> Array:
+    return events.astype(np.uint16) >> CODE_BITS
+
+
+def window_events(blocks: Sequence[Block], window: tuple[int, int], recoded: Ints) -> Ints:
+    """The sorted events of a window. `recoded[sample, code]` is the new end of such an event, or -1 to drop it."""
+    start, end = window
+    parts = []
+    for block in blocks:
+        endings = recoded[block.first : block.first + len(block.members)]
+        if (endings[:, 0] >= 0).any():
+            low, high = block.events.searchsorted([start << BLOCK_SHIFT, end << BLOCK_SHIFT])
+            events = block.events[low:high]
+            ending = endings[_slots(events), events & CODE_MASK]
+            parts.append((((events >> BLOCK_SHIFT) - start << WINDOW_SHIFT) | ending)[ending >= 0])
+    merged = np.concatenate(parts).view(np.uint64)
+    if len(parts) > 1:
+        merged.sort()
+    return merged.view(np.int64)
+
+
+def on_genome(axis: StreamAxis, window: tuple[int, int], start: Array, end: Array) -> Intervals:
+    """Stretches that count from the window's start."""
+    return Intervals(
+        axis.on_genome(start.astype(np.int64) + window[0]), axis.on_genome(end.astype(np.int64) + window[0])
+    )

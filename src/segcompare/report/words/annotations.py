@@ -1,0 +1,90 @@
+"""Genes and features, and what else every kind of result says alike."""
+
+import polars as pl
+
+from segcompare.annotate.results import Annotations
+from segcompare.report.summary import TextTable
+from segcompare.units import count_of, first_few, format_bp, percent
+
+_TOP_GENES = 8
+
+
+def place(chrom: str, start: int, end: int) -> str:
+    return f"{chrom}:{start}" if end - start <= 1 else f"{chrom}:{start}-{end}"
+
+
+def q_text(q: float | None) -> str:
+    return "-" if q is None else f"{q:.2g}"
+
+
+def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
+    """With a last column of genes, if the regions behind its rows have them."""
+    if "genes" not in regions:
+        return table
+    rows = [
+        [*row, first_few(names, 5) or "-"] for row, names in zip(table.rows, regions["genes"].to_list(), strict=True)
+    ]
+    return TextTable(table.caption, [*table.header, "genes"], rows, table.file)
+
+
+def gene_sentences(annotations: Annotations, fdr: float | None = None) -> list[str]:
+    genes = annotations.genes
+    if genes is None:
+        return []
+    if fdr is not None:
+        genes = genes.filter((pl.col("q") <= fdr).fill_null(True))
+    names = genes["gene"].unique(maintain_order=True)
+    if names.is_empty():
+        return ["No gene is affected."]
+    where = "beside a changed boundary, the nearest" if "boundary" in genes else "changed, the most"
+    return [f"{count_of(len(names), 'gene')} {where}: {', '.join(names.head(_TOP_GENES))}."]
+
+
+def annotation_tables(annotations: Annotations) -> list[TextTable]:
+    tables = []
+    if annotations.genes is not None and annotations.genes.height:
+        tables.append(_gene_table(annotations.genes))
+    if annotations.features is not None:
+        rows = [
+            (feature, sample, subset, percent(observed), percent(expected), "-" if fold is None else f"{fold:.2f}x")
+            for feature, sample, subset, observed, expected, fold in annotations.features.rows()
+        ]
+        header = ("feature", "sample", "of", "observed", "expected", "enrichment")
+        tables.append(TextTable("Enrichment for features", header, rows, "features.tsv"))
+    return tables
+
+
+def _gene_table(genes: pl.DataFrame) -> TextTable:
+    top = genes.head(_TOP_GENES)
+    columns = {
+        "gene": top["gene"].to_list(),
+        "place": [place(*row) for row in top.select("chrom", "start", "end").rows()],
+    }
+    if "boundary" in top:
+        columns["boundary"] = [f"{change} at {at}" for change, at in top.select("change", "boundary").rows()]
+        columns["distance"] = [format_bp(distance) for distance in top["distance"]]
+    else:
+        for part in ("promoter", "body"):
+            changes = top.select(f"{part}_share", f"{part}_from", f"{part}_to").rows()
+            columns[part] = [
+                f"{percent(share)}: {before} to {after}" if share else "-" for share, before, after in changes
+            ]
+    if "q" in top:
+        columns["groups"] = [f"{one} to {other}" for one, other in top.select("group_from", "group_to").rows()]
+        columns["q"] = [q_text(q) for q in top["q"]]
+    return TextTable("The most affected genes", list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def annotation_methods(annotations: Annotations) -> list[str]:
+    sentences = []
+    if annotations.genes is not None and "boundary" in annotations.genes:
+        sentences.append("A changed boundary was assigned to the genes of the domains on either side of it.")
+    elif annotations.genes is not None:
+        sentences.append(
+            "Genes were ranked by the changed shares of their promoters (2 kb on either side of each transcript's "
+            "start) and of their bodies."
+        )
+    if annotations.features is not None:
+        names = ", ".join(feature.name for feature in annotations.landmarks.features)
+        sentences.append(f"Enrichment for {names} is the observed overlap over that of all compared bases.")
+    return sentences

@@ -1,0 +1,142 @@
+"""Genes and features."""
+
+import gzip
+
+import polars as pl
+import pytest
+import twins
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from samples import EXAMPLES, frame, painted, read_tsv, scaled, segmentations, spans
+from test_formats import lines
+
+import segcompare as sc
+
+TRANSCRIPTS = [
+    ("chr1", 10_000, 20_000, "ONE", "+"),
+    ("chr1", 14_000, 20_000, "ONE", "+"),
+    ("chr1", 30_000, 38_000, "TWO", "-"),
+]
+FROM_1 = [(chrom, start + 1, *rest) for chrom, start, *rest in TRANSCRIPTS]
+GTF = '{0}\tx\tKIND\t{1}\t{2}\t.\t{4}\t.\tgene_id "G_{3}"; transcript_id "T{n}"; gene_name "{3}";'
+GENE_FILES = {
+    "bed": lines(TRANSCRIPTS, "{}\t{}\t{}\t{}\t0\t{}"),
+    "table": "strand,symbol,chr,start,end\n" + lines(TRANSCRIPTS, "{4},{3},{0},{1},{2}"),
+    "gtf": "#!genome-build x\n" + lines(FROM_1, GTF.replace("KIND", "transcript") + "\n" + GTF.replace("KIND", "exon")),
+    "gtf of exons": lines(
+        FROM_1,
+        GTF.replace("KIND", "exon").replace("{2}", "{1}") + "\n" + GTF.replace("KIND", "exon").replace("{1}", "{2}"),
+    ),
+    "gff3": "##gff-version 3\nchr1\tx\tchromosome\t1\t99999\t.\t.\t.\tID=chr1\n"
+    + lines(FROM_1[::2], "{0}\tx\tgene\t{1}\t{2}\t.\t{4}\t.\tID=gene:{3};Name={3}")
+    + "###\n"
+    + lines(FROM_1, "{0}\tx\tmRNA\t{1}\t{2}\t.\t{4}\t.\tID=t{n};Parent=gene:{3};Name={3}-20{n}"),
+}
+A = frame(painted("Off " * 20, step=2_000))
+B = frame(painted("Off " * 4 + "On " * 2 + "Off " * 12 + "On On", step=2_000))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("form", GENE_FILES)
+def test_each_gene_format_gives_the_same_genes(form, pack, write):
+    assert sc.compare_states(A, B, genes=write(pack(GENE_FILES[form].encode()))).genes.rows() == [
+        ("TWO", "chr1", 30_000, 38_000, 1, 4_000, "Off", "On", 0.25, 2_000, "Off", "On"),
+        ("ONE", "chr1", 10_000, 20_000, 0.5, 4_000, "Off", "On", 0.2, 2_000, "Off", "On"),
+    ]
+
+
+@given(
+    segmentations(labels=("x", "y")),
+    segmentations(labels=("x", "y")),
+    st.lists(st.tuples(spans(1), st.sampled_from("FGH"), st.sampled_from("+-")), min_size=1, max_size=5),
+)
+def test_the_changed_share_of_each_gene_equals_the_count_bin_by_bin(a, b, transcripts):
+    left, right = twins.paint(a), twins.paint(b)
+    transcripts = [(*span, name, strand) for (span,), name, strand in transcripts]
+    assume(left.keys() & right.keys() and set(left.values()) == set(right.values()) and transcripts[0][0] == "chr1")
+    changed = {base for base in left.keys() & right.keys() if left[base] != right[base]}
+    expected = {}
+    for chrom, name in {(row[0], row[3]) for row in transcripts}:
+        own = [row for row in transcripts if (row[0], row[3]) == (chrom, name)]
+        starts = [end if strand == "-" else start for _, start, end, _, strand in own]
+        promoter = twins.bases([(chrom, max(0, start - 2_000), start + 2_000) for start in starts], 1_000)
+        body = twins.bases(own, 1_000)
+        if changed & (promoter | body):
+            expected[name, chrom] = len(changed & promoter) / len(promoter), len(changed & body) / len(body)
+
+    in_kb = (
+        frame([(chrom, start * 1_000, end * 1_000, state) for chrom, start, end, state in rows]) for rows in (a, b)
+    )
+    genes = pl.DataFrame(transcripts, schema=["chrom", "start", "end", "name", "strand"], orient="row")
+    rows = (
+        sc.compare_states(*in_kb, genes=genes, build_check=False)
+        .genes.select("gene", "chrom", "promoter_share", "body_share")
+        .rows()
+    )
+    assert {row[:2]: pytest.approx(row[2:]) for row in rows} == expected
+
+
+def test_a_changed_boundary_counts_for_the_genes_of_both_its_domains_the_nearest_first(write):
+    apart, merged = scaled([(0, 10), (10, 20), (20, 30), (30, 40)]), scaled([(0, 10), (10, 30), (30, 40)])
+    genes = write(
+        [("chr1", 100_000, 110_000, "OUT"), ("chr1", 450_000, 460_000, "FAR"), ("chr1", 820_000, 900_000, "NEAR")]
+    )
+    result = sc.compare_tads(frame(apart), frame(merged), genes=genes, tolerance="40kb", permutations=0)
+    expected = [("NEAR", "lost", 800_000, 20_000), ("FAR", "lost", 800_000, 340_000)]
+    assert result.genes.select("gene", "change", "boundary", "distance").rows() == expected
+    assert result.summary["most_changed"][0]["genes"] == ["NEAR", "FAR"]
+    cohort = sc.compare_cohort(
+        "tads", map(frame, [apart, apart, merged, merged]), groups="a,a,b,b", genes=genes, tolerance="40kb"
+    )
+    assert cohort.genes.select("gene", "change", "boundary", "distance").rows() == expected
+
+
+@pytest.mark.parametrize("option", ["genes", "features"])
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [(("NC_01", 0, 900, "G"), "no chromosome in common"), (("chr17", 83_000_000, 83_100_000, "G"), "hg38")],
+)
+def test_files_of_another_build_or_naming_are_refused(option, row, message, write):
+    hg19 = frame([("chr1", 40_000, 249_240_000), ("chr17", 40_000, 80_000)])
+    with pytest.raises(sc.InputError, match=message):
+        sc.compare_tads(hg19, hg19, permutations=0, **{option: write([row])})
+
+
+@given(segmentations(), spans(step=1))
+def test_the_enrichment_of_states_equals_the_count_base_by_base(rows, peaks):
+    painting, inside = twins.paint(rows), twins.bases(peaks)
+    assume(peaks[0][0] == "chr1")
+    features = {"peaks": frame(peaks)}
+    pair = sc.compare_states(frame(rows), frame(rows), features=features).features.filter(sample="a")
+    for _, _, state, observed, expected, _ in pair.rows():
+        own = {base for base in painting if painting[base] == state}
+        assert observed == len(own & inside) / len(own)
+        assert expected == len(painting.keys() & inside) / len(painting)
+    cohort = sc.compare_cohort("states", {"a": frame(rows), "b": frame(rows)}, features=features)
+    assert cohort.features.filter(sample="a").equals(pair)
+
+
+def test_the_share_of_boundaries_near_a_feature():
+    a, b = frame(scaled([(0, 10), (10, 20), (20, 40)])), frame(scaled([(0, 10), (10, 40)]))
+    peak = frame([("chr1", 430_000, 430_100)])
+    rows = sc.compare_tads(a, b, features=peak, tolerance="40kb", permutations=0).features.filter(sample="a")
+    assert rows.select("subset", "observed").rows() == [("all", 1 / 3), ("matched", 0.5), ("unmatched", 0)]
+    assert rows["expected"][0] == 80_100 / 1_600_000
+
+
+@pytest.mark.parametrize("kind", ["states", "tads"])
+def test_the_simulated_groups_give_genes_and_features(kind, cli, tmp_path):
+    folder = EXAMPLES / "simulated"
+    options = ["--genes", folder / "genes.bed", "--features", folder / "ctcf.bed", "--no-report", "-o", tmp_path]
+    outcome = cli("cohort", kind, "--samples", folder / f"{kind}.tsv", *options)
+    top = read_tsv(tmp_path / "genes.tsv")[0]
+    assert float(top["q"]) <= 0.05
+    assert top["gene"] in outcome.out
+    assert list(read_tsv(tmp_path / "features.tsv")[0]) == [
+        "feature",
+        "sample",
+        "subset",
+        "observed",
+        "expected",
+        "fold_enrichment",
+    ]
