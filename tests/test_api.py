@@ -41,7 +41,7 @@ def test_every_option_is_a_keyword_that_is_passed_on(function):
         assert f"{option.name}={option.name}" in source
     if "format_a" in source:
         for name in (option.name for option in options.ReadOptions.declared()):
-            assert f"{name}=own({name}, {name}_a, {name}_b)" in source
+            assert name == "label_map" or f"{name}=own({name}, {name}_a, {name}_b)" in source
 
 
 def test_numpy_values_work_like_pythons(tmp_path):

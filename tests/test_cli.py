@@ -49,7 +49,14 @@ def test_the_files_of_states(cli, tmp_path):
         "states", *STATES, *EMISSION_FLAGS, "--changes", "--margins", "0,1kb", "--json", "--no-report", "-o", tmp_path
     ).json
     written = json.loads((tmp_path / "summary.json").read_text())
-    assert written.pop("outputs") == ["changes.bed", "changes.tsv", "matches.tsv", "pairs.tsv", "segcompare_mqc.json"]
+    assert written.pop("outputs") == [
+        "changes.bed",
+        "changes.tsv",
+        "chromosomes.tsv",
+        "matches.tsv",
+        "pairs.tsv",
+        "segcompare_mqc.json",
+    ]
     assert written == summary
     assert summary["inputs"][0]["checksum"].startswith("sha256:")
     assert str(STATES[0].parent) not in json.dumps(summary)

@@ -50,7 +50,7 @@ def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https)([^)#]+)#?([^)]*)\)", TEXTS[page]):
         target = PAGES[page].parent / file
         assert target.exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
+        assert not anchor or f"#-{anchor}\n" in target.read_text(encoding="utf-8").lower().replace(" ", "-")
 
 
 def test_the_version_is_the_same_everywhere():

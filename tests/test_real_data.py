@@ -125,3 +125,20 @@ def test_the_bin_size_of_windows_of_5_mb(data):
 def test_two_annotations_of_grch38_are_not_refused(data):
     result = sc.compare_states(data / "states/segway/encode/segway.bed.gz", next(data.glob("states/ihec18/*")))
     assert result.compared_bp == 58_590_605
+
+
+def test_lifted_states_agree_with_roadmaps_own_lift(data):
+    old, new = (next(data.glob(f"states/{folder}/E032*")) for folder in ("roadmap25", "roadmap25_lifted"))
+    result = sc.compare_states(old, new, chain_a=data / "genomes/hg19ToHg38.over.chain.gz")
+    assert result.compared_bp > 77_000_000
+    assert result.scores["agreement"] > 0.999
+
+
+def test_lifted_domains_match_those_called_on_the_new_build(data):
+    old, new = (next(data.glob(f"tads/browser_{build}/*KBM7*")) for build in ("hg19", "hg38"))
+    chain = data / "genomes/hg19ToHg38.over.chain.gz"
+    assert sc.compare_tads(old, new, chain_a=chain, permutations=19).chance["jaccard"]["adjusted"] == pytest.approx(
+        0.82, abs=0.02
+    )
+    with pytest.raises(sc.InputError, match="other direction"):
+        sc.read_tads(new, chain=chain)

@@ -23,6 +23,13 @@ def assert_like_twin(result, a, b, margins, keep=lambda _: True):
         assert row["overlap_bp"] == table[pair]
         for margin in margins:
             assert row[f"fold_enrichment_{margin}"] == pytest.approx(folds[(*pair, margin)], abs=1e-9)
+    for row in result.chromosomes.to_dicts():
+        alone, _ = twins.state_pairs(a, b, (), lambda base, row=row: base[0] == row["chrom"] and keep(base))
+        expected = twins.label_scores(alone)
+        assert row["compared_bp"] == alone.total()
+        assert [row["vi"], row["nmi"], row["ari"]] == pytest.approx(
+            [expected[name] for name in ("vi", "nmi", "ari")], abs=1e-9
+        )
     expected = twins.label_scores(table)
     shown = expected if result.parameters["same_model"] else ("vi", "nmi", "ari")
     assert {name: result.scores[name] for name in shown} == pytest.approx(

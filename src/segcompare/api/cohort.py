@@ -32,6 +32,7 @@ from segcompare.core.option import Number, Whole, listed
 from segcompare.core.options import (
     FDR,
     MIN_SUPPORT,
+    LabelMapSource,
     Lengths,
     ReadOptions,
     Source,
@@ -41,6 +42,7 @@ from segcompare.core.options import (
 )
 from segcompare.core.origin import Origin, Record
 from segcompare.core.prepare import Genome
+from segcompare.core.transform import reference_for_signs, turned_like
 from segcompare.errors import InputError, UsageError
 from segcompare.io import writers
 from segcompare.io.lookups import read_sample_sheet
@@ -208,6 +210,8 @@ def compare_cohort(
     columns: Iterable[object] | None = None,
     coordinates: str | None = None,
     sheet: str | None = None,
+    label_map: LabelMapSource | None = None,
+    chain: str | os.PathLike[str] | None = None,
 ) -> CohortResult:
     """Compare all pairs of many segmentations (`kind` "states") or TAD sets ("tads"), and their groups.
 
@@ -273,6 +277,8 @@ def compare_cohort(
         columns=columns,
         coordinates=coordinates,
         sheet=sheet,
+        label_map=label_map,
+        chain=chain,
     )
     workers = Workers(threads=options.thread_count, executor=executor, progress=progress)
     return run_cohort(_inputs(files), reading, options, workers, groups)
@@ -311,6 +317,9 @@ def run_cohort(
     if (options.from_state or options.to_state) and len({*own_groups} - {None}) < 2:
         raise UsageError("--from and --to narrow the differences between groups; give --samples with a group column")
     compact, scope = read_inputs(inputs, _read_compact, options, workers.reading_progress)
+    if any(are_eigenvectors := [one.extent.sign_regions is not None for one in compact]):
+        reference = compact[reference_for_signs([one.labels for one in compact], are_eigenvectors)].segments()
+        compact = [StateSample.of(turned_like(one.segments(), reference)) for one in compact]
     states = StateCohort(compact, scope, options, workers)
     found, landmarks = compared(states)
     return CohortResult(found, annotate_state_cohort(found, states, landmarks))

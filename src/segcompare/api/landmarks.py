@@ -8,7 +8,7 @@ from segcompare.annotate.features import Feature
 from segcompare.annotate.genes import Genes
 from segcompare.annotate.results import Landmarks
 from segcompare.api.reading import with_names
-from segcompare.core.builds import build_problems
+from segcompare.core.builds import build_clashes
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.inputs import Annotation, Features, InputExtent, Transcripts
 from segcompare.core.options import LandmarkOptions
@@ -41,8 +41,12 @@ class LandmarkFiles:
         for one in files._all():
             if (scope.chroms.find(one.chroms.keys) < 0).all():
                 raise InputError(no_common_chromosome(one.extent, inputs[0]))
-            if build_check and (problems := build_problems([*inputs, one.extent])):
-                raise InputError(problems[-1])
+            if build_check and (clashes := build_clashes([one.extent, *inputs])):
+                index, clash = min(clashes.items())
+                raise InputError(
+                    f"{[one.extent, *inputs][index].origin.file}: {clash.reason}; give genes and features of the build "
+                    "that is compared, or --no-build-check if you are sure"
+                )
         return files
 
     def _all(self) -> list[Annotation]:

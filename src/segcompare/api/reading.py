@@ -1,5 +1,6 @@
 """The read stage, for one input, a pair and a cohort alike."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +14,7 @@ from segcompare.core.inputs import Annotation, DomainSet, Emissions, Segmentatio
 from segcompare.core.options import (
     ChromosomeOptions,
     CommonOptions,
+    LabelMapSource,
     Lengths,
     ModelOptions,
     ReadOptions,
@@ -44,6 +46,8 @@ def read_states(
     columns: Iterable[object] | None = None,
     coordinates: str | None = None,
     sheet: str | None = None,
+    label_map: LabelMapSource | None = None,
+    chain: str | os.PathLike[str] | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
 ) -> Segmentation:
@@ -57,6 +61,8 @@ def read_states(
         columns=columns,
         coordinates=coordinates,
         sheet=sheet,
+        label_map=label_map,
+        chain=chain,
     )
     genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
     return read_segmentation(Input(source=source, options=options), genome)
@@ -74,6 +80,7 @@ def read_tads(
     columns: Iterable[object] | None = None,
     coordinates: str | None = None,
     sheet: str | None = None,
+    chain: str | os.PathLike[str] | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
 ) -> DomainSet:
@@ -87,6 +94,7 @@ def read_tads(
         columns=columns,
         coordinates=coordinates,
         sheet=sheet,
+        chain=chain,
     )
     genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
     return read_domain_set(Input(source=source, options=options), genome)

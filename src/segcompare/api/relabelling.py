@@ -17,6 +17,7 @@ from segcompare.api.states import StatesResult, read_comparable, read_state_pair
 from segcompare.core.inputs import Emissions, Segmentation, label_column
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
+    LabelMapSource,
     Lengths,
     MatchOptions,
     ModelOptions,
@@ -123,7 +124,7 @@ def relabel(
     a: Source | Segmentation,
     like: Source | Segmentation | Emissions | None = None,
     *,
-    labels: Source | None = None,
+    labels: LabelMapSource | None = None,
     colors: Source | None = None,
     model: Source | Emissions | None = None,
     emissions: Source | Emissions | None = None,
@@ -168,6 +169,12 @@ def relabel(
     sheet: str | None = None,
     sheet_a: str | None = None,
     sheet_b: str | None = None,
+    label_map: LabelMapSource | None = None,
+    label_map_a: LabelMapSource | None = None,
+    label_map_b: LabelMapSource | None = None,
+    chain: str | os.PathLike[str] | None = None,
+    chain_a: str | os.PathLike[str] | None = None,
+    chain_b: str | os.PathLike[str] | None = None,
 ) -> Relabelled:
     """Give all of `a`'s segments the names and colours of their counterparts in `like`, the reference.
 
@@ -185,6 +192,8 @@ def relabel(
             columns=own(columns, columns_a, columns_b),
             coordinates=own(coordinates, coordinates_a, coordinates_b),
             sheet=own(sheet, sheet_a, sheet_b),
+            label_map=own(label_map, label_map_a, label_map_b),
+            chain=own(chain, chain_a, chain_b),
         )
         return Input(source=source, options=reading)
 

@@ -1,5 +1,6 @@
 """compare_states and its result."""
 
+import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -15,10 +16,11 @@ from segcompare.api.reading import read_pair
 from segcompare.api.result import Result
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.option import Number, Whole
-from segcompare.core.options import Lengths, MatchOptions, ReadOptions, Source, Sources, StateOptions
+from segcompare.core.options import LabelMapSource, Lengths, MatchOptions, ReadOptions, Source, Sources, StateOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, check_state_count
 from segcompare.core.scores import by_name
+from segcompare.core.transform import reference_for_signs, turned_like
 from segcompare.io import writers
 from segcompare.io.emissions import read_emission_table
 from segcompare.io.readers import read_segmentation
@@ -59,6 +61,11 @@ class StatesResult(Result[StateComparison]):
         return self._found.matches.table(without=("pearson", "best_pearson"))
 
     @property
+    def chromosomes(self) -> pl.DataFrame:
+        """The scores of each chromosome."""
+        return self._found.chromosomes
+
+    @property
     def changes(self) -> StateChanges | None:
         """With `changes=True`: the changed `regions`, and their `totals`."""
         return self._found.changes
@@ -72,6 +79,7 @@ class StatesResult(Result[StateComparison]):
 
     def _files(self) -> dict[str, writers.Writer]:
         files = {"pairs.tsv": writers.tsv(self.pairs), "matches.tsv": writers.tsv(self.matches)}
+        files["chromosomes.tsv"] = writers.tsv(self.chromosomes)
         if self.changes:
             files["changes.bed"] = writers.bed(self.changes.regions)
             files["changes.tsv"] = writers.tsv(self.changes.totals)
@@ -136,6 +144,12 @@ def compare_states(
     sheet: str | None = None,
     sheet_a: str | None = None,
     sheet_b: str | None = None,
+    label_map: LabelMapSource | None = None,
+    label_map_a: LabelMapSource | None = None,
+    label_map_b: LabelMapSource | None = None,
+    chain: str | os.PathLike[str] | None = None,
+    chain_a: str | os.PathLike[str] | None = None,
+    chain_b: str | os.PathLike[str] | None = None,
 ) -> StatesResult:
     """Find which state of `a` is which state of `b`, and how alike the two annotations are.
 
@@ -158,6 +172,8 @@ def compare_states(
             columns=own(columns, columns_a, columns_b),
             coordinates=own(coordinates, coordinates_a, coordinates_b),
             sheet=own(sheet, sheet_a, sheet_b),
+            label_map=own(label_map, label_map_a, label_map_b),
+            chain=own(chain, chain_a, chain_b),
         )
         return Input(source=source, options=reading)
 
@@ -202,6 +218,10 @@ def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInp
         emissions_a = read_emission_table(options.emissions_a)
         emissions_b = read_emission_table(options.emissions_b)
     segments_a, segments_b, scope = read_pair(a, b, read_comparable, options)
+    pair = [segments_a, segments_b]
+    if any(are_eigenvectors := [one.extent.sign_regions is not None for one in pair]):
+        reference = pair[reference_for_signs([one.labels for one in pair], are_eigenvectors)]
+        segments_a, segments_b = (turned_like(one, reference) for one in pair)
     return StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope
 
 

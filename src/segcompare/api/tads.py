@@ -1,5 +1,6 @@
 """compare_tads and its result."""
 
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 
@@ -171,6 +172,9 @@ def compare_tads(
     sheet: str | None = None,
     sheet_a: str | None = None,
     sheet_b: str | None = None,
+    chain: str | os.PathLike[str] | None = None,
+    chain_a: str | os.PathLike[str] | None = None,
+    chain_b: str | os.PathLike[str] | None = None,
 ) -> TadsResult:
     """Find how alike two TAD sets are, how far above chance that is, and where they differ.
 
@@ -193,6 +197,7 @@ def compare_tads(
             columns=own(columns, columns_a, columns_b),
             coordinates=own(coordinates, coordinates_a, coordinates_b),
             sheet=own(sheet, sheet_a, sheet_b),
+            chain=own(chain, chain_a, chain_b),
         )
         return Input(source=source, options=reading)
 

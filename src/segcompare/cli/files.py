@@ -7,7 +7,7 @@ MODEL_FILES = [*_EVERY_RESULT, "pairs.tsv", "matches.tsv", "fates.tsv"]
 
 
 def state_files(options: StateOptions) -> list[str]:
-    names = [*_common(options), "pairs.tsv", "matches.tsv"]
+    names = [*_common(options), "pairs.tsv", "matches.tsv", "chromosomes.tsv"]
     if options.changes:
         names += ["changes.bed", "changes.tsv"]
     return names

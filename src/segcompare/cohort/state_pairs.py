@@ -16,6 +16,7 @@ Each sample's largest state is skipped, which halves the work. Its row or column
 """
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -25,7 +26,7 @@ from segcompare.cohort.streams import LARGEST_BLOCK, Block
 from segcompare.cohort.workers import PairScores, ScoredPair, pairs_of
 from segcompare.core.arrays import Ints
 from segcompare.core.labels import shared_labels
-from segcompare.core.scores import table_scores
+from segcompare.core.scores import Cells, scores_of_tables
 
 _BLOCK_CELLS = 4_000_000
 
@@ -47,26 +48,36 @@ def block_size(states: int) -> int:
 
 def score_state_pairs(context: StateContext, first: Block, second: Block) -> PairScores:
     tables = _overlap_tables(first, second, context.axis_length)
-    scored = {}
+    by_labels = defaultdict(list)
     for one, other in pairs_of(first.samples, second.samples):
         row, column = one - first.first, other - second.first
         a, b = first.members[row], second.members[column]
-        table = tables[row, column, 1 : len(a.labels) + 1, 1 : len(b.labels) + 1]
         # The gap label fills each sample up to the cohort's last row, but a pair only up to its own.
         if context.gap_label and (overfilled := int(np.minimum(a.tails, b.tails).sum())):
-            table[a.labels.index(context.gap_label), b.labels.index(context.gap_label)] -= overfilled
-        namesakes = _namesakes(a.labels, b.labels, context.same_model, context.gap_label)
-        scores = table_scores(table, namesakes, context.log_base) if table.any() else {}
-        scored[one, other] = ScoredPair.of(int(table.sum()), scores)
+            tables[row, column, 1 + a.labels.index(context.gap_label), 1 + b.labels.index(context.gap_label)] -= (
+                overfilled
+            )
+        by_labels[_namesakes(a.labels, b.labels, context.same_model, context.gap_label)].append((row, column))
+
+    scored = {}
+    for namesakes, pairs in by_labels.items():
+        rows, columns = np.array(pairs).T
+        of_states = tables[rows, columns, 1:, 1:]
+        scores = scores_of_tables(Cells.of(of_states), None if namesakes is None else dict(namesakes), context.log_base)
+        outcomes = zip(
+            pairs, of_states.sum(axis=(1, 2)).tolist(), np.transpose(list(scores.values())).tolist(), strict=True
+        )
+        for (row, column), compared_bp, values in outcomes:
+            scored[first.first + row, second.first + column] = ScoredPair(compared_bp, tuple(values))
     return scored
 
 
 @lru_cache(maxsize=4096)
 def _namesakes(
     a: tuple[str, ...], b: tuple[str, ...], same_model: bool, gap_label: str | None
-) -> dict[int, int] | None:
+) -> tuple[tuple[int, int], ...] | None:
     shared = shared_labels((a, b), same_model=same_model, gap_label=gap_label)
-    return shared.namesakes() if shared else None
+    return tuple(sorted(shared.namesakes().items())) if shared else None
 
 
 def _overlap_tables(first: Block, second: Block, axis_length: int) -> Ints:

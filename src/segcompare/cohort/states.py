@@ -17,7 +17,7 @@ from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import labels_named
 from segcompare.core.options import StateCohortOptions
 from segcompare.core.origin import Record
-from segcompare.core.prepare import Scope, equate_labels, place_states
+from segcompare.core.prepare import Scope, equate_labels, label_warnings, place_states
 from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
@@ -130,7 +130,10 @@ class StateCohort:
         return table.with_columns(share=(pl.col("bp") / pl.col("bp").sum().over("sample")).fill_nan(None))
 
     def warnings(self, scores: Mapping[Score, Floats], _leading_score: Score, /) -> list[str]:
-        warnings = []
+        name_of = {
+            member.labels: extent.origin.name for member, extent in zip(self._members, self.extents, strict=True)
+        }
+        warnings = [warning for labels, name in name_of.items() for warning in label_warnings(name, labels)][:3]
         if unrelated := int((scores[NMI] < UNRELATED_NMI).sum()):
             pairs = count_of(unrelated, "pair")
             warnings.append(f"nmi is as low as between unrelated annotations in {pairs}; check the builds")
@@ -146,6 +149,7 @@ class StateCohort:
 def _tails(extent: InputExtent, scope: Scope) -> Ints:
     """Per chromosome of unknown size, the kept bases between the sample's last row and the cohort's."""
     row = extent.chroms.find(scope.chroms.keys)
-    after_last_row = Intervals(scope.whole.start + extent.ends[row], scope.whole.end)[(row >= 0) & ~scope.size_known]
+    is_filled = (row >= 0) & ~scope.size_known & (extent.no_data is None)
+    after_last_row = Intervals(scope.whole.start + extent.ends[row], scope.whole.end)[is_filled]
     tails = intersect(after_last_row.without_empty(), scope.kept)
     return sum_by(chromosome_of(tails.start), tails.size, len(scope.chroms))

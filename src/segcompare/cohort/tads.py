@@ -13,7 +13,7 @@ from segcompare.cohort.workers import PairScores, ScoredPair, Workers, pairs_of
 from segcompare.core.arrays import Floats
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import DomainSet
-from segcompare.core.intervals import Intervals
+from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, scope_of
@@ -73,7 +73,10 @@ class TadCohort:
     def votes(self) -> BoundaryVotes:
         samples = range(len(self._sets))
         boundaries = [self.boundaries_of(sample) for sample in samples]
-        with_data = [_with_data(self.domains_of(sample)) for sample in samples]
+        with_data = [
+            intersect(_with_data(self.domains_of(sample)), self.scope.where_known([self.extents[sample]]).kept)
+            for sample in samples
+        ]
         return BoundaryVotes(boundaries, with_data, self.scope.chroms, self.tolerance, self._options.min_support)
 
     def holdings(self) -> pl.DataFrame:
@@ -101,7 +104,8 @@ def score_tad_pairs(context: TadContext, first: dict[int, DomainSet], second: di
 def _scored(context: TadContext, a: DomainSet, b: DomainSet) -> ScoredPair:
     options = context.options
     try:
-        axis = ComparedAxis(scope_of((a.extent, b.extent), context.genome))
+        extents = a.extent, b.extent
+        axis = ComparedAxis(scope_of(extents, context.genome).where_known(extents))
         sets = overlap_sets(axis, a, b, options.flatten)
     except NothingToCompareError:
         return ScoredPair.of(0, {})

@@ -67,6 +67,17 @@ def sum_by(group: Array, values: Ints, groups: int) -> Ints:
     return totals
 
 
+def sum_by_key(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
+    """The distinct keys in order, and the total of each, for values above 0."""
+    lowest = int(keys.min())
+    span = int(keys.max()) - lowest + 1
+    if span > 4 * len(keys):
+        distinct_keys, group = np.unique(keys, return_inverse=True)
+        return distinct_keys, sum_by(group, values, len(distinct_keys))
+    totals = sum_by(keys - lowest, values, span)
+    return np.flatnonzero(totals) + lowest, totals[totals > 0]
+
+
 def ratio(numerator: Array, denominator: Array) -> Floats:
     """The quotient, NaN where the denominator is 0."""
     if not denominator.all():

@@ -13,7 +13,7 @@ from segcompare.units import format_bp
 
 _OVERHANG_BP = 100_000
 _END_SLACK_BP = 10_000
-_ADVICE = "positions cannot be compared across builds: lift one over, or give --no-build-check if you are sure"
+_MOST_USED_FIRST = ("hg38", "hg19", "mm10", "mm9", "mm39", "dm6", "dm3", "hs1", "hg18")
 
 _HUMAN = (*map(str, range(1, 23)), "X", "Y")
 _MOUSE = (*map(str, range(1, 20)), "X", "Y")
@@ -69,8 +69,15 @@ _ASSEMBLIES = {
 _keys_of = cache(chromosome_keys)
 
 
-def build_problems(extents: Sequence[InputExtent]) -> list[str]:
-    """A message for each input that is of another build than the rest.
+class Clash(NamedTuple):
+    """What shows an input to be of another build, and the chain that would lift it over."""
+
+    reason: str
+    chain: str
+
+
+def build_clashes(extents: Sequence[InputExtent]) -> dict[int, Clash]:
+    """The inputs that are of another build than the rest, by their index.
 
     Of two inputs that clash, the one that clashes with more of the others is blamed.
     """
@@ -87,14 +94,21 @@ def build_problems(extents: Sequence[InputExtent]) -> list[str]:
             clashes[np.ix_(ours, theirs)] = True
             clashes[np.ix_(theirs, ours)] = True
 
-    problems = []
+    blamed = {}
     blame = [(count, -index) for index, count in enumerate(clashes.sum(axis=1).tolist())]
     for index in np.flatnonzero(clashes.any(axis=1)).tolist():
         other = min(np.flatnonzero(clashes[index]).tolist(), key=lambda rival: blame[rival])
         if blame[other] < blame[index]:
             reason = _clash(extents[index], fits[index], extents[other], fits[other])
-            problems.append(f"{extents[index].origin.file}: {reason}; {_ADVICE}")
-    return problems
+            blamed[index] = Clash(reason or "", _chain_between(fits[index].assemblies, fits[other].assemblies))
+    return blamed
+
+
+def _chain_between(sources: Sequence[str], targets: Sequence[str]) -> str:
+    if not (sources and targets and set(sources).isdisjoint(targets)):
+        return "a UCSC chain file"
+    source, target = (min(fitting, key=_MOST_USED_FIRST.index) for fitting in (sources, targets))
+    return f"UCSC's {source}To{target.capitalize()}.over.chain.gz"
 
 
 class _Fit(NamedTuple):

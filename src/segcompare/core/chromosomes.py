@@ -106,3 +106,10 @@ def held_by_several(all_chroms: Sequence[Chromosomes]) -> Chromosomes:
     holders = Counter(key for chroms in all_chroms for key in chroms.keys)
     keys = tuple(sorted(key for key in names if holders[key] > 1))
     return Chromosomes(keys, tuple(names[key] for key in keys))
+
+
+def occupied(chroms: Chromosomes, spans: Intervals) -> tuple[Chromosomes, Intervals]:
+    """Without the chromosomes whose rows were all left out."""
+    first_row = spans.start.searchsorted(chroms.origins)
+    used = chroms.subset(np.flatnonzero(np.diff(first_row, append=len(spans))))
+    return used, used.adopt(spans, chroms)[0]

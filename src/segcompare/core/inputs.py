@@ -10,6 +10,7 @@ from segcompare.core.arrays import Codes, Floats, Ints, Mask, differs_from_previ
 from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_of
 from segcompare.core.grid import infer_bin_size
 from segcompare.core.intervals import Intervals
+from segcompare.core.labels import LabelMap
 from segcompare.core.origin import Origin
 from segcompare.core.runs import Runs
 from segcompare.units import count_of, format_bp
@@ -22,7 +23,8 @@ _ASSUMED_DOMAIN_BIN = 40_000
 class InputExtent:
     """What is known of an input without its rows. `ends` and `covered_bp` hold a value per chromosome.
 
-    States that leave no gap `run to the ends` of their chromosomes, and so tell the lengths of those.
+    States that leave no gap `run to the ends` of their chromosomes, and so tell the lengths of those. `no_data` is
+    where a lift-over has left nothing known. Within each of `sign_regions`, an eigenvector's sign is arbitrary.
     """
 
     origin: Origin
@@ -32,6 +34,8 @@ class InputExtent:
     bin_size: int
     bin_size_assumed: bool
     runs_to_the_ends: bool
+    no_data: Intervals | None = None
+    sign_regions: Intervals | None = None
 
     @classmethod
     def of(cls, origin: Origin, chroms: Chromosomes, spans: Intervals, bin_size: int | None, *, states: bool) -> Self:
@@ -49,6 +53,20 @@ class InputExtent:
             bin_size=bin_size or (_ASSUMED_STATE_BIN if states else _ASSUMED_DOMAIN_BIN),
             bin_size_assumed=bin_size is None,
             runs_to_the_ends=states and bool((covered_bp == ends).all()),
+        )
+
+    def measured_as(self, new: "InputExtent") -> "InputExtent":
+        """The extent of this input's new rows on the same build, with what rows alone do not tell."""
+
+        def adopted(places: Intervals | None) -> Intervals | None:
+            return None if places is None else new.chroms.adopt(places, self.chroms)[0]
+
+        return replace(
+            new,
+            bin_size=self.bin_size,
+            bin_size_assumed=self.bin_size_assumed,
+            no_data=adopted(self.no_data),
+            sign_regions=adopted(self.sign_regions),
         )
 
     def describe(self) -> str:
@@ -106,6 +124,14 @@ class DomainSet(Annotation):
         return f"{count_of(len(self.spans), 'domain')}{nested}, {self.extent.describe()}"
 
 
+@dataclass(frozen=True, kw_only=True)
+class Renaming:
+    """A label map that was applied, and the bases of each label before it. Emissions must follow it."""
+
+    label_map: LabelMap
+    bases: dict[str, int]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Segmentation(Annotation):
     """Chromatin states, at most one per base, as `read_states` returns them."""
@@ -113,6 +139,7 @@ class Segmentation(Annotation):
     runs: Runs
     labels: tuple[str, ...]  # They are in natural order, and `runs.state` indexes them.
     colors: dict[str, str]
+    renamings: tuple[Renaming, ...] = ()
 
     def to_frame(self) -> pl.DataFrame:
         """The columns chrom, start, end and state."""

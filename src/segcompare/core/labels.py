@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -66,6 +66,26 @@ def labels_named(typed: str, labels: Sequence[str]) -> list[int]:
     pattern = re.sub(r"([\[?])", r"[\1]", typed)
     spellings = ((label, parse_label(label).name or label) for label in labels)
     return [index for index, own in enumerate(spellings) if any(fnmatchcase(spelling, pattern) for spelling in own)]
+
+
+@dataclass(frozen=True)
+class LabelMap:
+    """New names by a label in any spelling, or by a pattern. None makes a gap."""
+
+    entries: Mapping[str, str | None]
+
+    def applied_to(self, labels: Sequence[str]) -> dict[str, str | None]:
+        """The labels that it lists, each with its new name. A label's own entry goes first, then the first pattern.
+
+        >>> LabelMap({"A.*": "A", "A.2": None, "3": "Tss"}).applied_to(["A.1", "A.2", "B", "E3"])
+        {'A.2': None, 'E3': 'Tss', 'A.1': 'A'}
+        """
+        keys = list(self.entries)
+        new = {labels[label]: self.entries[keys[key]] for label, key in join_labels(labels, keys).items()}
+        for pattern in (key for key in keys if "*" in key):
+            for index in labels_named(pattern, labels):
+                new.setdefault(labels[index], self.entries[pattern])
+        return new
 
 
 def _unique_pairs(left: Sequence[object], right: Sequence[object], joined: dict[int, int]) -> list[tuple[int, int]]:

@@ -35,6 +35,7 @@ class Lengths(Protocol):
 
 
 Source = str | os.PathLike[str] | Frame
+LabelMapSource = Source | Mapping[str, str | None]
 Sources = Source | Sequence[Source] | Mapping[str, Source]
 Text = Option[object, str | None]
 Switch = Option[bool, bool]
@@ -69,6 +70,15 @@ class ReadOptions(Options):
         "bins-inclusive, bins-from-1 (inclusive).",
     )
     sheet: Text = Option(str, "NAME", "The sheet to read, from an Excel workbook that holds several.")
+
+    chain: Option[str | os.PathLike[str], str | None] = Option(
+        os.fspath, "FILE", "Lift the input over to another genome build, through this UCSC chain file."
+    )
+    label_map: Option[LabelMapSource, LabelMapSource | None] = Option(
+        check.as_given,
+        "FILE",
+        "For states: a label and its new name per line. Labels of one name merge, - drops one, and * is any text.",
+    )
 
     def over(self, shared: "ReadOptions") -> "ReadOptions":
         """These options, with those that are not set taken from `shared`."""
@@ -223,7 +233,7 @@ class RelabelOptions(MatchOptions):
     def reference_is_a_model(self) -> bool:
         return self.emissions_a is not None and self.emissions_b is None
 
-    labels: File = Option(
+    labels: Option[LabelMapSource, LabelMapSource | None] = Option(
         check.as_given, "FILE", "Names for the reference's states: a state and its name per line.", in_parameters=False
     )
     colors: File = Option(

@@ -1,12 +1,12 @@
 """The prepare stage, for a pair and a cohort alike: the part of the genome to compare, and the states put on it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from segcompare.core.arrays import Ints, Mask
-from segcompare.core.builds import build_problems
+from segcompare.core.builds import build_clashes
 from segcompare.core.chromosomes import Chromosomes, chromosome_keys, held_by_several
 from segcompare.core.comparison import BaseAccount
 from segcompare.core.inputs import InputExtent, Segmentation
@@ -19,6 +19,7 @@ from segcompare.limits import MAX_STATES
 from segcompare.units import count_of, first_few, format_bp
 
 LABELS_MAY_DIFFER = "the labels may not mean the same in each input; if one model made them, give --same-model"
+_NO_CALL = ("na", "nan", "n/a", ".", "?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,16 @@ class Scope:
         """Which of these chromosomes the input has."""
         return extent.chroms.find(self.chroms.keys) >= 0
 
+    def where_known(self, extents: Sequence[InputExtent]) -> "Scope":
+        """Less the places at which a lift-over has left one of these inputs without data."""
+        kept = self.kept
+        for extent in extents:
+            if extent.no_data is not None:
+                kept = intersect(kept, self.chroms.adopt(extent.no_data, extent.chroms)[0].complement())
+        if not len(kept):
+            raise nothing_shared(extents[0], extents[-1])
+        return replace(self, kept=kept)
+
     def unshared(self, extent: InputExtent) -> tuple[list[str], int]:
         """The input's chromosomes that are not among these, and its bases on them."""
         rows = np.flatnonzero(self.chroms.find(extent.chroms.keys) < 0)
@@ -94,7 +105,12 @@ def mismatches(extents: Sequence[InputExtent], *, build_check: bool) -> list[str
         if (shared.find(extent.chroms.keys) < 0).all():
             problems.append(no_common_chromosome(extent, extents[index - 1]))
     if build_check:
-        problems += build_problems(extents)
+        for index, clash in build_clashes(extents).items():
+            flag = ("--chain-a", "--chain-b")[index] if len(extents) == 2 else "the column chain of a sample sheet"
+            problems.append(
+                f"{extents[index].origin.file}: {clash.reason}; positions cannot be compared across builds: "
+                f"lift it over with {flag} and {clash.chain}, or give --no-build-check if you are sure"
+            )
     return problems
 
 
@@ -212,6 +228,12 @@ def place_states(
     selected_bp = runs.spans.total
 
     to_fill = intersect(scope.whole[scope.held_by(segments.extent)], scope.kept)
+    if gap_label and segments.extent.no_data is not None:  # What a lift-over could not reach is no gap of the file's.
+        no_data, _ = scope.chroms.adopt(segments.extent.no_data, segments.chroms)
+        own_rows, _ = scope.chroms.adopt(
+            Intervals(segments.chroms.origins, segments.chroms.origins + segments.extent.ends), segments.chroms
+        )
+        to_fill = intersect(intersect(to_fill, own_rows), no_data.complement())
     filler = gap_label if selected_bp < to_fill.total else None
     labels = natural_order({*segments.labels, *unused_labels, *([filler] if filler else [])})
     if labels != segments.labels:
@@ -222,11 +244,24 @@ def place_states(
     return PlacedStates(labels=labels, runs=runs, selected_bp=selected_bp)
 
 
+def label_warnings(name: str, labels: Sequence[str]) -> list[str]:
+    """About labels that would be compared as states, and probably should not."""
+    warnings = []
+    if no_calls := [label for label in labels if label.lower() in _NO_CALL]:
+        warnings.append(f"{name}: {no_calls[0]} is compared as a state; if it means no call, drop it with --label-map")
+    if sum(label.count(".") > 3 for label in labels) > 16:
+        warnings.append(
+            f"{name}: {len(labels):,} labels such as {labels[0]} are levels of a hierarchy, and hardly ever agree; "
+            "cut them short with --label-map, as in the line: A.1.1.* A.1.1"
+        )
+    return warnings
+
+
 def check_state_count(segments: Segmentation) -> Segmentation:
     if len(segments.labels) > MAX_STATES:
         raise InputError(
             f"{segments.origin.file}: {len(segments.labels):,} states, over the limit of {MAX_STATES:,} in a "
-            "comparison; check that the fourth column holds states, or merge them into fewer"
+            "comparison; check that the fourth column holds states, or merge them into fewer with --label-map"
         )
     return segments
 

@@ -3,17 +3,19 @@
 The columns of the tables, the chance baseline, a cohort's matrices and the explanations all follow from the two lists.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Floats, Ints, ratio
+from segcompare.core.arrays import Array, Floats, Ints, defined, ratio, sum_by
 from segcompare.units import NATS_PER_UNIT
 
 TIE = 1e-12  # Scores this close differ only by rounding.
 UNRELATED_NMI = 0.02
+_PRECISION = 2.0**58
+_ROUNDING = 1e-14
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,50 +104,76 @@ def jaccard(shared: Ints, size_a: Ints, size_b: Ints) -> Floats:
     return ratio(shared, size_a + size_b - shared)
 
 
-def table_scores(table: Ints, namesakes: Mapping[int, int] | None, log_base: str) -> Scores:
-    """The whole-annotation scores of a table that holds at least one base. All are symmetric.
+class Cells(NamedTuple):
+    """The cells above 0 of several overlap tables of one `shape`, each cell once."""
 
-    vi: Meila's variation of information; 0 for equal partitions.
-    nmi: mutual information over the mean of the two entropies, 0 to 1; None if each side has one state.
-    ari: the adjusted Rand index; 1 for equal partitions, about 0 by chance; None if no other table has these margins.
-    agreement, kappa: the share of bases with the same label, and Cohen's correction of it for chance. They need
-    `namesakes`, the column of each row's own label, and are None without it.
+    shape: tuple[int, ...]
+    table: Ints
+    row: Ints
+    column: Ints
+    bases: Ints
+
+    @classmethod
+    def of(cls, tables: Ints) -> "Cells":
+        table, row, column = np.nonzero(tables)
+        return cls(tables.shape, table, row, column, tables[table, row, column])
+
+
+def table_scores(table: Ints, namesakes: Mapping[int, int] | None, log_base: str) -> Scores:
+    """`scores_of_tables` for one table.
 
     >>> scores = table_scores(np.array([[600, 200], [0, 200]]), {0: 0, 1: 1}, "2")
     >>> scores[AGREEMENT], round(scores[KAPPA], 3), round(scores[VI], 3)
     (0.8, 0.545, 1.049)
     """
-    rows, columns = np.nonzero(table)
-    cells = table[rows, columns]
-    size_a, size_b = table.sum(axis=1), table.sum(axis=0)
-    counts_a, counts_b = size_a.tolist(), size_b.tolist()  # Python's integers hold products that overflow int64.
-    total = sum(counts_a)
-    vi = math.fsum(vi_terms(cells, size_a[rows], size_b[columns]).tolist()) / total
-    entropies = math.fsum(count * math.log(total / count) for count in counts_a + counts_b if count) / total
+    return {
+        score: defined(values[0])
+        for score, values in scores_of_tables(Cells.of(table[None]), namesakes, log_base).items()
+    }
 
-    scores: Scores = dict.fromkeys(STATE_SCORES)
+
+def scores_of_tables(cells: Cells, namesakes: Mapping[int, int] | None, log_base: str) -> dict[Score, Floats]:
+    """The whole-annotation scores of each table. All are symmetric, and NaN for a table without bases.
+
+    vi: Meila's variation of information; 0 for equal partitions.
+    nmi: mutual information over the mean of the two entropies, 0 to 1; NaN if each side has one state.
+    ari: the adjusted Rand index; 1 for equal partitions, about 0 by chance; NaN if no other table has these margins.
+    agreement, kappa: the share of bases with the same label, and Cohen's correction of it for chance. They need
+    `namesakes`, the column of each row's own label, and are NaN without it.
+    """
+    tables, rows, columns = cells.shape
+    size_a = sum_by(cells.table * rows + cells.row, cells.bases, tables * rows).reshape(tables, rows)
+    size_b = sum_by(cells.table * columns + cells.column, cells.bases, tables * columns).reshape(tables, columns)
+    total = size_a.sum(axis=1)
+
+    def summed(table: Ints, terms: Floats) -> Floats:
+        """Terms are added as whole multiples of 2^-58, so that their order cannot change the last digit."""
+        return sum_by(table, np.rint(terms * _PRECISION).astype(np.int64), tables) / _PRECISION
+
+    def entropy_and_apart(table: Ints, bases: Ints) -> tuple[Floats, Floats]:
+        """Of a partition: its entropy, and the share of all pairs of bases that it puts in different parts."""
+        share = bases / total[table]
+        others = (total[table] - bases) / np.maximum(total[table] - 1, 1)
+        return summed(table, -share * np.log(share)), summed(table, share * others)
+
+    entropy_a, apart_a = entropy_and_apart(np.nonzero(size_a)[0], size_a[size_a > 0])
+    entropy_b, apart_b = entropy_and_apart(np.nonzero(size_b)[0], size_b[size_b > 0])
+    _, apart_in_either = entropy_and_apart(cells.table, cells.bases)
+    terms = vi_terms(cells.bases, size_a[cells.table, cells.row], size_b[cells.table, cells.column])
+    vi = np.where(total > 0, summed(cells.table, terms / total[cells.table]), np.nan)
+    split_by_one = 2 * apart_in_either - (apart_a + apart_b)
+    split_by_chance = (apart_a + apart_b) - 2 * (apart_a * apart_b)
+
+    scores = {score: np.full(tables, np.nan) for score in STATE_SCORES}
     scores[VI] = vi / NATS_PER_UNIT[log_base]
-    scores[NMI] = max(0.0, 1 - vi / entropies) if entropies else None
-    scores[ARI] = _adjusted_rand(cells.tolist(), counts_a, counts_b)
+    scores[NMI] = np.maximum(0, 1 - ratio(vi, entropy_a + entropy_b))
+    scores[ARI] = 1 - ratio(split_by_one, np.where(split_by_chance > _ROUNDING, split_by_chance, 0))
     if namesakes is not None:
-        agreeing = sum(table.item(cell) for cell in namesakes.items())
-        by_chance = sum(counts_a[row] * counts_b[column] for row, column in namesakes.items())
-        scores[AGREEMENT] = agreeing / total
-        scores[KAPPA] = _quotient(agreeing * total - by_chance, total * total - by_chance)
+        column_of = np.array([namesakes.get(row, -1) for row in range(rows)])
+        scores[AGREEMENT] = ratio(
+            sum_by(cells.table, cells.bases * (column_of[cells.row] == cells.column), tables), total
+        )
+        table, row = np.nonzero(size_a * (column_of >= 0))
+        by_chance = summed(table, (size_a[table, row] / total[table]) * (size_b[table, column_of[row]] / total[table]))
+        scores[KAPPA] = ratio(scores[AGREEMENT] - by_chance, 1 - by_chance)
     return scores
-
-
-def _adjusted_rand(cells: list[int], counts_a: list[int], counts_b: list[int]) -> float | None:
-    """From the pairs of bases that share a state in both inputs, in A, in B, and from all pairs of bases."""
-    in_both = _pairs_within(cells)
-    in_a, in_b = _pairs_within(counts_a), _pairs_within(counts_b)
-    overall = _pairs_within([sum(cells)])
-    return _quotient(2 * (in_both * overall - in_a * in_b), (in_a + in_b) * overall - 2 * in_a * in_b)
-
-
-def _pairs_within(counts: list[int]) -> int:
-    return sum(count * (count - 1) for count in counts) // 2
-
-
-def _quotient(numerator: int, denominator: int) -> float | None:
-    return numerator / denominator if denominator else None

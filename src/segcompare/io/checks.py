@@ -204,10 +204,11 @@ def _check_tiling(file: str, rows: int, width: float, one_width: bool, table: Ta
 def check_labels(file: str, labels: Sequence[str], rows: int) -> None:
     """Refuse labels that are measurements, or names of single rows."""
     fractions = [label for label in labels if re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?", label, re.I)]
-    are_numbered_states = len(labels) <= 200 and all(re.fullmatch(r"[ETUF]?\d+", label) for label in labels)
+    # A state's number, or a place in a hierarchy of compartments, may well occur once.
+    may_be_rare = all(re.fullmatch(r"[ETUF]?1?\d?\d|[AB](?:\.\d)*|NA", label) for label in labels)
     if 2 * len(fractions) > len(labels) and (len(labels) > 30 or rows < 2 * len(labels) > 8):
         finding = f"the labels are measurements, such as {fractions[0]}"
-    elif rows >= 50 and len(labels) > 0.8 * rows and not are_numbered_states:
+    elif rows >= 50 and len(labels) > 0.8 * rows and not may_be_rare:
         finding = f"{len(labels):,} labels in {rows:,} rows are names, not states that recur"
     else:
         return

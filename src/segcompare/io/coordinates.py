@@ -70,13 +70,6 @@ def place(reading: Reading, rows: pl.DataFrame, genome: Genome) -> Placed:
     return Placed(chroms, Intervals(start, end[order]), order, where)
 
 
-def occupied(chroms: Chromosomes, spans: Intervals) -> tuple[Chromosomes, Intervals]:
-    """Without the chromosomes whose rows were all left out."""
-    first_row = spans.start.searchsorted(chroms.origins)
-    used = chroms.subset(np.flatnonzero(np.diff(first_row, append=len(spans))))
-    return used, used.adopt(spans, chroms)[0]
-
-
 def _chromosomes(
     reading: Reading, column: pl.Series, aliases: Mapping[str, str], where: Callable[[int], str]
 ) -> tuple[Chromosomes, Ints]:

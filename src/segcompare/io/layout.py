@@ -29,6 +29,7 @@ class Layout:
     coordinates: str | None = None
     columns: Columns | None = None
     boundaries: bool = False
+    is_eigenvector: bool = False
     problem: str = ""
     sample: str | None = None
     if_empty: str = "no row holds an interval"

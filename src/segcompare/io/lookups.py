@@ -10,12 +10,12 @@ from typing import cast
 import polars as pl
 
 from segcompare.core.chromosomes import chromosome_keys
-from segcompare.core.labels import join_labels
-from segcompare.core.options import ChromosomeOptions, Lengths, ReadOptions, Source
+from segcompare.core.labels import LabelMap
+from segcompare.core.options import ChromosomeOptions, LabelMapSource, Lengths, ReadOptions, Source
 from segcompare.core.origin import Origin
 from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome, Regions
-from segcompare.errors import UsageError
+from segcompare.errors import InputError, UsageError
 from segcompare.io.coordinates import place
 from segcompare.io.reading import open_table
 from segcompare.io.rows import Input, read_rows
@@ -90,21 +90,39 @@ def read_sizes(source: Source | Lengths, aliases: Mapping[str, str]) -> tuple[Or
     return reading.origin(), sizes
 
 
-def read_state_map(source: Source, labels: Sequence[str], *, colors: bool) -> tuple[Origin, dict[str, str]]:
-    """ChromHMM's file of a name, or a colour, per state. Returns each of `labels` that it covers, with its value."""
+def read_label_map(source: LabelMapSource) -> tuple[Origin, LabelMap]:
+    """A label and its new name per row, as in ChromHMM's label files. No name, or -, makes a gap."""
+    if isinstance(source, Mapping):
+        pairs = [(str(label), "" if name is None else str(name)) for label, name in source.items()]
+        source = pl.DataFrame(pairs, schema=["label", "name"], orient="row")
     reading, table = open_table(source, numeric=False)
-    rows = table.cells(2)
-    values = {}
-    for label, row in join_labels(labels, [state for _, (state, _) in rows]).items():
-        line, (_, typed) = rows[row]
-        if not (value := parse_color(typed) if colors else typed):
-            raise table.error(f"expected a state, a tab and {'a colour as r,g,b' if colors else 'a name'}", line)
-        if len(value) > MAX_NAME_CHARS:
+    separator = table.dialect.separator if table.dialect else "\t"
+    entries: dict[str, str | None] = {}
+    for line, (label, *rest) in table.cells(max(2, table.width)):
+        typed = one_line(" ".join(rest).strip() if separator == " " else rest[0])
+        if len(typed) > MAX_NAME_CHARS:
             raise table.error(f"the name is over the limit of {MAX_NAME_CHARS} characters; shorten it", line)
-        values[labels[label]] = one_line(value)
+        name = None if typed in ("", "-") else typed
+        if entries.setdefault(label, name) != name:
+            raise table.error(f"{label} has a second, different name; keep one", line)
+    if table.dialect and table.width == 1 and len(entries) > 3:
+        raise table.error("expected a label, a tab and its new name on each line")
+    origin = reading.origin()
+    return origin if table.dialect else replace(origin, name="label map", file="the label map"), LabelMap(entries)
+
+
+def read_state_map(source: LabelMapSource, labels: Sequence[str], *, colors: bool) -> tuple[Origin, dict[str, str]]:
+    """A name, or a colour, for each of the reference's `labels` that the file covers."""
+    origin, label_map = read_label_map(source)
+    values = {}
+    for label, typed in label_map.applied_to(labels).items():
+        value = parse_color(typed or "") if colors else typed
+        if value is None:
+            raise InputError(f"{origin.file}: {label} needs a tab and {'a colour as r,g,b' if colors else 'a name'}")
+        values[label] = value
     if not values:
-        raise table.error(f"its first column has none of the reference's states ({first_few(labels)})")
-    return reading.origin(), values
+        raise InputError(f"{origin.file}: its first column has none of the reference's states ({first_few(labels)})")
+    return origin, values
 
 
 def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
@@ -130,11 +148,16 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
             raise table.error(
                 f"the groups {spellings[group.lower()]} and {group} differ only in case; spell them alike", line
             )
-        file = Path(entry["file"])
+        entry |= {name: str(_beside(folder, entry[name])) for name in ("file", "chain", "label_map") if name in entry}
         try:
             options = ReadOptions(**{name: entry.get(name) for name in _READ_OPTIONS})
         except UsageError as error:
             raise table.error(error.message, line) from None
-        path = folder / (file.expanduser() if entry["file"].startswith("~/") else file)
-        samples.append(Input(source=path, options=options, name=entry.get("name"), group=group and one_line(group)))
+        samples.append(
+            Input(source=entry["file"], options=options, name=entry.get("name"), group=group and one_line(group))
+        )
     return reading.origin(), samples
+
+
+def _beside(folder: Path, typed: str) -> Path:
+    return folder / (Path(typed).expanduser() if typed.startswith("~/") else Path(typed))

@@ -7,27 +7,30 @@ from typing import TypeVar, cast
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Codes
-from segcompare.core.grid import bin_size_of_boundaries
+from segcompare.core.arrays import Codes, differs_from_previous, last_of_runs
+from segcompare.core.chromosomes import chromosome_of, occupied
+from segcompare.core.grid import bin_size_of_boundaries, infer_bin_size
 from segcompare.core.inputs import Annotation, DomainSet, Features, InputExtent, Segmentation, Transcripts
 from segcompare.core.intervals import Intervals
 from segcompare.core.labels import natural_order
+from segcompare.core.lift import lift_domains, lift_states
 from segcompare.core.options import ReadOptions, Source
 from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome
-from segcompare.core.runs import Runs, Widening
-from segcompare.errors import InputError
+from segcompare.core.runs import Runs
+from segcompare.core.transform import renamed
+from segcompare.errors import InputError, UsageError
+from segcompare.io.chain import read_chain
 from segcompare.io.checks import Content, check_labels
 from segcompare.io.coordinates import (
     TOLERATED_SHARE,
     Placed,
     between_midpoints,
     factorise,
-    occupied,
     place,
 )
 from segcompare.io.gene_formats import without_exons
-from segcompare.io.lookups import read_regions
+from segcompare.io.lookups import read_label_map, read_regions
 from segcompare.io.reading import Reading
 from segcompare.io.rows import Input, Rows, read_rows
 from segcompare.io.source import load
@@ -38,9 +41,32 @@ Read = TypeVar("Read", bound=Annotation)
 
 
 def read_domain_set(one: Input, genome: Genome) -> DomainSet:
+    if one.options.label_map is not None:
+        raise UsageError("--label-map is for states")
+    if one.options.chain is None:
+        return _domain_set(one, genome)
+    domains = _domain_set(one, Genome(aliases=genome.aliases))  # The sizes are those of the new build.
+    return _domain_set(
+        Input(source=lift_domains(domains, read_chain(one.options.chain, genome.aliases))), Genome(sizes=genome.sizes)
+    )
+
+
+def read_segmentation(one: Input, genome: Genome) -> Segmentation:
+    options = one.options
+    segments = _segmentation(one, genome if options.chain is None else Genome(aliases=genome.aliases))
+    if options.label_map is not None:
+        origin, label_map = read_label_map(options.label_map)
+        segments = renamed(segments, label_map, origin)
+    if options.chain is not None:
+        lifted = lift_states(segments, read_chain(options.chain, genome.aliases))
+        segments = _segmentation(Input(source=lifted), Genome(sizes=genome.sizes))
+    return segments
+
+
+def _domain_set(one: Input, genome: Genome) -> DomainSet:
     if isinstance(one.source, DomainSet):
         earlier = one.source
-        again = read_domain_set(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
+        again = _domain_set(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
         return _with_history(again, earlier, one.options)
     reading, rows = _rows(one, "tads")
     placed = place(reading, rows, genome)
@@ -60,15 +86,15 @@ def read_domain_set(one: Input, genome: Genome) -> DomainSet:
     return DomainSet(extent=extent, spans=spans)
 
 
-def read_segmentation(one: Input, genome: Genome) -> Segmentation:
+def _segmentation(one: Input, genome: Genome) -> Segmentation:
     if isinstance(one.source, Segmentation):
         earlier = one.source
-        again = read_segmentation(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
-        return _with_history(replace(again, colors=earlier.colors), earlier, one.options)
+        again = _segmentation(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
+        return _with_history(replace(again, colors=earlier.colors, renamings=earlier.renamings), earlier, one.options)
     reading, rows = _rows(one, "states")
     placed = place(reading, rows, genome)
     labels, state = _labels(reading, rows["label"], placed)
-    if reading.checksums and not (one.options.format or one.options.columns):
+    if reading.checksums and not (one.options.format or one.options.columns or one.options.label_map is not None):
         check_labels(reading.file, labels, len(rows))
     runs = Runs(placed.spans, state[placed.rows])
     if not runs.spans.disjoint:
@@ -79,7 +105,14 @@ def read_segmentation(one: Input, genome: Genome) -> Segmentation:
         labels = tuple(label for label, kept in zip(labels, used, strict=True) if kept)
         runs = Runs(runs.spans, (np.cumsum(used) - 1).astype(np.uint16)[runs.state])
     chroms, spans = occupied(placed.chroms, runs.spans)
-    extent = InputExtent.of(reading.origin(), chroms, spans, one.options.bin_size, states=True)
+    bin_size = one.options.bin_size or (infer_bin_size(placed.spans) if reading.is_eigenvector else None)
+    extent = InputExtent.of(reading.origin(), chroms, spans, bin_size, states=True)
+    if reading.is_eigenvector:
+        if len(labels) < 2 and one.options.format is None:
+            raise InputError(
+                f"{reading.file}: the labels are measurements of one sign; name the column of the states with --columns"
+            )
+        extent = replace(extent, sign_regions=chroms.adopt(_sign_regions(rows, placed), placed.chroms)[0])
     return Segmentation(extent=extent, runs=Runs(spans, runs.state), labels=labels, colors=_colors(rows))
 
 
@@ -110,20 +143,27 @@ def _rows(one: Input, content: Content) -> Rows:
 
 
 def _as_frame(rows: pl.DataFrame) -> Input:
-    return Input(source=rows, options=ReadOptions(format="bed"))
+    return Input(source=rows, options=ReadOptions(format="bed", coordinates="bed"))
 
 
 def _with_history(again: Read, earlier: Read, options: ReadOptions) -> Read:
     """An object that is read once more keeps its origin and its bin size."""
-    origin = earlier.origin
-    if again.origin is not origin:
-        warnings = origin.warnings + again.origin.warnings
-        origin = replace(origin, warnings=warnings, left_out=origin.left_out | again.origin.left_out)
-    assumed = earlier.extent.bin_size_assumed and not options.bin_size
-    extent = replace(
-        again.extent, origin=origin, bin_size=options.bin_size or earlier.bin_size, bin_size_assumed=assumed
-    )
+    extent = earlier.extent
+    if again.extent is not extent:
+        warnings = extent.origin.warnings + again.origin.warnings
+        origin = replace(extent.origin, warnings=warnings, left_out=extent.origin.left_out | again.origin.left_out)
+        extent = extent.measured_as(replace(again.extent, origin=origin))
+    if options.bin_size:
+        extent = replace(extent, bin_size=options.bin_size, bin_size_assumed=False)
     return replace(again, extent=extent)
+
+
+def _sign_regions(rows: pl.DataFrame, placed: Placed) -> Intervals:
+    """Each chromosome, or each of its arms where the table names regions."""
+    first = differs_from_previous(chromosome_of(placed.spans.start))
+    if "region" in rows:
+        first |= differs_from_previous(rows["region"].to_physical().fill_null(0).to_numpy()[placed.rows])
+    return Intervals(placed.spans.start[first], placed.spans.end[last_of_runs(first)])
 
 
 def _labels(reading: Reading, column: pl.Series, placed: Placed) -> tuple[tuple[str, ...], Codes]:
@@ -153,10 +193,7 @@ def _colors(rows: pl.DataFrame) -> dict[str, str]:
 
 def _without_conflicts(reading: Reading, runs: Runs, placed: Placed, labels: tuple[str, ...]) -> Runs:
     """Join overlapping rows of one label, and leave out the bases that have two labels."""
-    merged = Widening(runs).by(0)
-    spans = merged.spans
-    reach = np.maximum.accumulate(spans.end)
-    contested = Intervals(spans.start[1:], np.minimum(spans.end[1:], reach[:-1])).without_empty().merged()
+    merged, contested = runs.contested()
     if not len(contested):
         return merged
     covering = np.flatnonzero((runs.spans.start <= contested.start[0]) & (runs.spans.end > contested.start[0]))
@@ -167,7 +204,7 @@ def _without_conflicts(reading: Reading, runs: Runs, placed: Placed, labels: tup
         for i in (one, other)
     ]
     clash = f"{placed.where(placed.rows[other])}: {shown[1]} overlaps {shown[0]} ({placed.where(placed.rows[one])})"
-    if contested.total > TOLERATED_SHARE * spans.merged().total:
+    if contested.total > TOLERATED_SHARE * merged.spans.merged().total:
         raise InputError(
             f"{reading.file} {clash}, and {format_bp(contested.total)} in all (over 1%) have two labels; "
             "a segmentation gives each base one state: compare nested domains with `tads`"

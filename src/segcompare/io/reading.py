@@ -31,6 +31,7 @@ class Reading:
     format: str = ""
     sample: str | None = None
     boundaries: bool = False
+    is_eigenvector: bool = False
     bin_size: int | None = None
     may_be_corrected: bool = True
     notes: list[str] = field(default_factory=list)

@@ -121,6 +121,9 @@ def _rows_of(
         )
     reading.sample = layout.sample or reading.sample
     reading.boundaries = layout.boundaries
+    if layout.is_eigenvector:
+        reading.is_eigenvector = True
+        reading.notes.append("read as an eigenvector: A where it is positive, and B where it is negative")
     if options.coordinates:
         reading.may_be_corrected = False
     trusted = options.format == "bed" or content in _SIDE_FILES
@@ -152,7 +155,7 @@ def _parsed(
 ) -> pl.DataFrame:
     """Plain integers are tried first. Any other position sends the file through the slower parser."""
     positions = pl.col("start", "end")
-    texts = [name for name in ("chrom", "label", "color", "strand") if name in layout.rows.collect_schema()]
+    texts = [name for name in ("chrom", "label", "color", "strand", "region") if name in layout.rows.collect_schema()]
     as_categories = pl.col(texts).cast(pl.String).cast(pl.Categorical)
     fixed_unit = counting.unit or 1
     if fixed_unit == 1:
@@ -204,7 +207,10 @@ def _whole_number(cells: pl.Expr, unit: int) -> pl.Expr:
 
 def _check(table: Table, layout: Layout, rows: pl.DataFrame, allowed: range) -> None:
     """Refuse the first row that cannot be parsed."""
-    whole = not any(column.has_nulls() for column in rows if column.name != "color") and "invalid" not in rows
+    whole = (
+        not any(column.has_nulls() for column in rows if column.name not in ("color", "region"))
+        and "invalid" not in rows
+    )
     if whole and all(rows[column].is_between(allowed[0], allowed[-1]).all() for column in ("start", "end")):
         return
     problems = {}

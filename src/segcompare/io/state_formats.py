@@ -11,12 +11,32 @@ from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, one_of, 
 from segcompare.io.table import Table, cell, text
 
 _LABEL = ("state", "states", "label", "chromatin_state", "chromatin state", "mnemonic", "name", "annotation")
-_NO_LABEL = {"width", "strand", "length", "size", "score", "id", "thickstart", "thickend", "itemrgb", "color", "colour"}
+_NO_LABEL = {
+    "width",
+    "strand",
+    "length",
+    "size",
+    "score",
+    "id",
+    "thickstart",
+    "thickend",
+    "itemrgb",
+    "color",
+    "colour",
+    "region",
+    "arm",
+    "weight",
+}
+_EIGENVECTOR = ("e1", "pc1", "ev1", "eig1", "eigen", "eigenvector")
+_REGION = ("region", "arm")
+_MASKED = ("", "nan", "na", ".", "0")
+_FRACTION = re.compile(r"[.,]\d*[1-9]|e-")
+_MOST_SAMPLES_SEARCHED = 12
 _COLOR = re.compile(r"\d{1,3},\d{1,3},\d{1,3}|#[0-9a-fA-F]{6}")
 
 
 def _bed(table: Table, options: ReadOptions) -> Layout:
-    if "order)" in "".join(table.header[:1]) or "probinit" in table.column(0):
+    if _is_a_model(table):
         raise table.error(
             "these are emissions or a model, not segments; give them with --emissions, or compare them with `models` "
             "(as the reference of `relabel`, they need --emissions-a and no --emissions-b)"
@@ -28,6 +48,8 @@ def _bed(table: Table, options: ReadOptions) -> Layout:
     elif columns.label is None and not options.sample:
         columns = columns._replace(label=_label_column(table, columns))
     label = columns.label
+    if label is not None and options.format is None and _holds_an_eigenvector(table, label):
+        return _eigenvector(table, options)
     return Layout(
         rows=pick_intervals(
             table, columns, label=label, color=_color_column(table), invalid=_is_cut(table, label or 0)
@@ -36,6 +58,10 @@ def _bed(table: Table, options: ReadOptions) -> Layout:
         problem="a label holds a space, and spaces also separate the columns; separate them by tabs",
         sample=sample or _chosen_header(table, options, label),
     )
+
+
+def _is_a_model(table: Table) -> bool:
+    return "order)" in "".join(table.header[:1]) or "probinit" in table.column(0)
 
 
 def _chosen_header(table: Table, options: ReadOptions, label: int | None) -> str | None:
@@ -62,6 +88,8 @@ def _label_column(table: Table, columns: Columns) -> int:
     values = set(table.column(label))
     is_score = numeric(table, label) and (len(values) == 1 or not all(map(str.isdecimal, values)))
     is_id = len(values) == len(table.sample) > 5
+    if words and table.has_own_header and _holds_an_eigenvector(table, label):
+        return words[0]
     if words and label not in words and (is_score or is_id or values <= {".", ""}):
         choice = columns._replace(label=words[0]).as_option(table)
         raise table.error(f"column {label + 1} holds no states, but column {words[0] + 1} may; give {choice}")
@@ -92,6 +120,56 @@ def _is_cut(table: Table, label: int) -> pl.Expr | None:
     runs_on = cell(label + 1).is_not_null()
     label_is_last = table.header or min(map(len, table.sample)) == label + 1
     return runs_on if label_is_last else runs_on & _is_no_score(label + 1)
+
+
+def _holds_an_eigenvector(table: Table, column: int) -> bool:
+    """Fractions that are negative or hardly recur, among masked bins. A table may begin with masked bins alone."""
+    cells = [value for value in table.column(column) if value.lower() not in _MASKED]
+    if not cells:
+        return len(table.sample) > 100 and "nan" in {value.lower() for value in table.column(column)}
+    if not all(map(is_number, cells)) or 2 * sum(_FRACTION.search(value) is not None for value in cells) <= len(cells):
+        return False
+    return any(value.startswith("-") for value in cells) or len(set(cells)) > max(8, len(cells) // 2)
+
+
+def _eigenvector_columns(table: Table, columns: Columns) -> list[int]:
+    named = table.find(*_EIGENVECTOR)
+    if named is not None:
+        return [named]
+    after = range(columns.end + 1, min(table.width, _MOST_SAMPLES_SEARCHED))
+    found = [at for at in after if _holds_an_eigenvector(table, at) and table.names[at : at + 1] != ["weight"]]
+    return found if table.has_own_header else found[:1]
+
+
+def _is_eigenvector(table: Table) -> bool:
+    """A column of text labels beside it wins, and so do state numbers before a score."""
+    columns = interval_columns(table)
+    after = [at for at in range(columns.end + 1, table.width) if at != table.find(*_REGION)]
+    if _is_a_model(table) or not _eigenvector_columns(table, columns):
+        return False
+    if any(_holds_recurring_words(table, at) for at in after):
+        return False
+    first = next((at for at in after if not set(table.column(at)) <= set("+-.")), None)
+    return table.find(*_EIGENVECTOR) is not None or first in _eigenvector_columns(table, columns)
+
+
+def _eigenvector(table: Table, options: ReadOptions) -> Layout:
+    columns = interval_columns(table, options)
+    found = _eigenvector_columns(table, columns) or [columns.end + 1]
+    sample = None
+    if options.sample or (columns.label is None and len(found) > 1):
+        sample = one_of(table, table.header[columns.end + 1 :], options.sample, "--sample", "samples")
+    column = table.header.index(sample) if sample else found[0] if columns.label is None else columns.label
+    if column >= max(table.width, len(table.header)):
+        raise table.error("an eigenvector needs chrom, start, end and a value")
+    typed = text(column).str.to_lowercase().fill_null("")
+    value = typed.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    label = pl.when(value > 0).then(pl.lit("A")).otherwise(pl.lit("B"))
+    has_value = ~typed.is_in(_MASKED) & value.ne_missing(0)
+    rows = pick_intervals(table, columns, has_value, label=label, region=table.find(*_REGION), invalid=value.is_null())
+    return Layout(
+        rows=rows, columns=columns, is_eigenvector=True, sample=sample, problem="the eigenvector's value is no number"
+    )
 
 
 def _gff(table: Table, _: ReadOptions) -> Layout:
@@ -151,5 +229,6 @@ STATE_FORMATS = (
     Format("ideas", "read as IDEAS's state table", lambda table: {"posst", "posed"} <= {*table.names}, _ideas),
     Format("bed12", "read as BED12: each block is a segment, less the padding at a row's ends", _is_bed12, _bed12),
     Format("gff", "read as GFF", is_gff, _gff),
+    Format("eigenvector", "", _is_eigenvector, _eigenvector),
     Format("bed", "", lambda _: True, _bed),
 )

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
-from segcompare.core.arrays import Mask
+from segcompare.core.arrays import Ints, Mask, sum_by
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.intervals import intersect
@@ -15,11 +16,12 @@ from segcompare.core.prepare import (
     PlacedStates,
     Scope,
     equate_labels,
+    label_warnings,
     nothing_shared,
     place_states,
     scope_warnings,
 )
-from segcompare.core.scores import ARI, KAPPA, NMI, UNRELATED_NMI, Scores, table_scores
+from segcompare.core.scores import ARI, KAPPA, NMI, UNRELATED_NMI, Cells, Scores, scores_of_tables, table_scores
 from segcompare.core.threads import map_threads
 from segcompare.states.changes import StateChanges, changed_regions
 from segcompare.states.emissions import in_order, share_marks, under_labels
@@ -30,6 +32,8 @@ from segcompare.states.partners import Rule
 from segcompare.units import first_few, format_bp
 
 NO_AGREEMENT = f"agreement and kappa are undefined, as {LABELS_MAY_DIFFER}"
+_TABLES_AT_A_TIME = 4_000
+_INVERTED_KAPPA = -0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +60,19 @@ class StateComparison(Comparison[StateFacts]):
     placed: tuple[PlacedStates, PlacedStates]
     compared_bp: int
     scores: Scores
+    chromosomes: pl.DataFrame
     evidence: Evidence
     rule: Rule
     namesakes: dict[int, int] | None
     matches: Matches
     changes: StateChanges | None
+
+    @property
+    def inverted_chromosomes(self) -> list[str]:
+        """Those on which the labels agree far less than by chance. A few bins may do so by accident."""
+        bin_size = max(self.a.segments.bin_size, self.b.segments.bin_size)
+        inverted = self.chromosomes.filter(pl.col("kappa") < _INVERTED_KAPPA, pl.col("compared_bp") >= 10 * bin_size)
+        return inverted["chrom"].to_list()
 
     def at_emission_weight(self, weight: float) -> "StateComparison":
         """With the states matched anew. The changes stay those of this run's weights."""
@@ -76,7 +88,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
 
     (placed_a, model_a), (placed_b, model_b) = map_threads(lambda one: _placed(one, scope, options), (a, b), threads)
     emissions = share_marks(model_a, model_b, options.marks) if model_a and model_b else None
-    same_model = options.same_model or bool(a.emissions and b.emissions and a.emissions.equals(b.emissions))
+    same_model = options.same_model or _of_one_model(a, b)
     shared = equate_labels((placed_a.labels, placed_b.labels), same_model=same_model, gap_label=options.gap_label)
     namesakes = shared.namesakes() if shared else None
 
@@ -86,7 +98,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
     placed_a, placed_b = map_threads(
         lambda placed: replace(placed, runs=placed.runs.clipped(territory)), (placed_a, placed_b), threads
     )
-    counts = count_overlaps(
+    counts, by_chromosome = count_overlaps(
         placed_a.runs,
         placed_b.runs,
         shape=(len(placed_a.labels), len(placed_b.labels)),
@@ -130,6 +142,8 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         own_warnings=(
             *scope_warnings(scope, (a.segments.extent, b.segments.extent)),
             *(emissions.warnings(name_a, name_b) if emissions else ()),
+            *label_warnings(name_a, a.segments.labels),
+            *label_warnings(name_b, b.segments.labels),
             *_territory_warnings(territory.total, scope.kept.total),
             *_match_warnings(name_a, matches.a, emissions=emissions is not None and shared is None),
             *_match_warnings(name_b, matches.b, emissions=emissions is not None and shared is None),
@@ -142,6 +156,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         b=b,
         compared_bp=territory.total,
         scores=scores,
+        chromosomes=_chromosome_table(scope, *by_chromosome, evidence.overlap_bp.shape, namesakes, options.log_base),
         evidence=evidence,
         rule=rule,
         namesakes=namesakes,
@@ -157,6 +172,30 @@ def _placed(one: StateInput, scope: Scope, options: MatchOptions) -> tuple[Place
     model = under_labels(one.emissions, one.segments)
     placed = place_states(one.segments, scope, options.gap_label, unused_labels=model.states)
     return placed, in_order(model, placed.labels)
+
+
+def _of_one_model(a: StateInput, b: StateInput) -> bool:
+    """Whether both have the same emissions, and were renamed alike."""
+    maps_a, maps_b = ([renaming.label_map for renaming in one.segments.renamings] for one in (a, b))
+    return bool(a.emissions and b.emissions and a.emissions.equals(b.emissions)) and maps_a == maps_b
+
+
+def _chromosome_table(
+    scope: Scope, cell: Ints, bases: Ints, shape: tuple[int, ...], namesakes: dict[int, int] | None, log_base: str
+) -> pl.DataFrame:
+    """Scored a few thousand at a time, as an assembly may have a million scaffolds."""
+    chrom, row, column = np.unravel_index(cell, (len(scope.chroms), *shape))
+    compared, table = np.unique(chrom, return_inverse=True)
+    parts = []
+    for first in range(0, len(compared), _TABLES_AT_A_TIME):
+        own = compared[first : first + _TABLES_AT_A_TIME]
+        rows = slice(*table.searchsorted([first, first + len(own)]))
+        cells = Cells((len(own), *shape), table[rows] - first, row[rows], column[rows], bases[rows])
+        scores = {score.name: values for score, values in scores_of_tables(cells, namesakes, log_base).items()}
+        parts.append(
+            pl.DataFrame({"compared_bp": sum_by(cells.table, cells.bases, len(own)), **scores}, nan_to_null=True)
+        )
+    return pl.concat(parts).insert_column(0, pl.Series("chrom", scope.chroms.names).gather(compared))
 
 
 def _rule(one_to_one: bool | None, *, emissions: bool, same_labels: bool) -> Rule:

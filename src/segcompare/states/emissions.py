@@ -1,6 +1,7 @@
 """The emissions of two models, side by side over the marks that they share."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from segcompare.core.arrays import Floats, Mask, ratio
-from segcompare.core.inputs import Emissions, Segmentation
+from segcompare.core.inputs import Emissions, Renaming, Segmentation
 from segcompare.core.labels import join_labels, natural_order, parse_label
 from segcompare.core.origin import Record
 from segcompare.errors import InputError
@@ -167,23 +168,52 @@ def _columns(emissions: Emissions, renames: Mapping[str, str]) -> dict[str, int]
 
 def under_labels(emissions: Emissions, segments: Segmentation) -> Emissions:
     """The emissions with their states spelled as the segments spell them, also those that no segment has."""
-    letters = {parse_label(label).letter for label in segments.labels}
+    if not segments.renamings:
+        return _spelled_as(emissions, segments.labels, segments.origin.file)
+    first = segments.renamings[0]
+    new_names = first.label_map.applied_to(list(first.bases))
+    kept = [label for label in first.bases if new_names.get(label, label) is not None]
+    emissions = _spelled_as(emissions, kept, segments.origin.file)
+    for renaming in segments.renamings:
+        emissions = _merged(emissions, renaming)
+    return emissions
+
+
+def _merged(emissions: Emissions, renaming: Renaming) -> Emissions:
+    """States of one new name are averaged by their bases; if none of them has any, alike."""
+    new_names = renaming.label_map.applied_to(emissions.states)
+    rows_of = defaultdict(list)
+    for row, state in enumerate(emissions.states):
+        if name := new_names.get(state, state):
+            rows_of[name].append(row)
+    bases = np.array([renaming.bases.get(state, 0) for state in emissions.states])
+    states = natural_order(rows_of)
+    values = [
+        np.average(emissions.values[rows], axis=0, weights=bases[rows] if len(rows) > 1 and bases[rows].any() else None)
+        for rows in map(rows_of.get, states)
+        if rows
+    ]
+    return replace(emissions, states=states, values=np.array(values))
+
+
+def _spelled_as(emissions: Emissions, labels: Sequence[str], file: str) -> Emissions:
+    letters = {parse_label(label).letter for label in labels}
     letter = letters.pop() if len(letters) == 1 else None
     if letter and emissions.order and letter != emissions.order:
         raise InputError(
-            f"{segments.origin.file} has {letter} labels, but {emissions.origin.file} is in "
+            f"{file} has {letter} labels, but {emissions.origin.file} is in "
             f"{_ORDERS[emissions.order]} order: one was reordered and the other not; run MakeSegmentation with the "
             "reordered model, or give the emissions that belong to these segments"
         )
-    row_of_label = join_labels(segments.labels, emissions.states)
-    if unknown := [label for index, label in enumerate(segments.labels) if index not in row_of_label]:
+    row_of_label = join_labels(labels, emissions.states)
+    if unknown := [label for index, label in enumerate(labels) if index not in row_of_label]:
         raise InputError(
-            f"{segments.origin.file}: {emissions.origin.file} has no row of its own for the label "
+            f"{file}: {emissions.origin.file} has no row of its own for the label "
             f"{first_few(unknown)} (its rows are {first_few(emissions.states)}); give the emissions of the same model"
         )
     states = [f"{letter}{state}" if letter and state.isdecimal() else state for state in emissions.states]
     for index, row in row_of_label.items():
-        states[row] = segments.labels[index]
+        states[row] = labels[index]
     return in_order(replace(emissions, states=tuple(states)), natural_order(states))
 
 

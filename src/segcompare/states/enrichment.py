@@ -1,12 +1,14 @@
 """The overlap table, and fold enrichment with margins."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from threading import Lock
 
 import numpy as np
 
-from segcompare.core.arrays import Floats, Ints, distinct, ratio
+from segcompare.core.arrays import Floats, Ints, distinct, ratio, sum_by, sum_by_key
+from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.intervals import Intervals, Overlaps, Ruler, between, intersect, overlap_batches, refine
 from segcompare.core.runs import Runs, Widening
 from segcompare.core.threads import map_threads
@@ -38,8 +40,10 @@ class Counts:
 
 def count_overlaps(
     a: Runs, b: Runs, *, shape: tuple[int, int], territory: Intervals, margins: Sequence[int], threads: int
-) -> dict[int, Counts]:
-    """The counts at each margin, for runs that both cover exactly the territory.
+) -> tuple[dict[int, Counts], tuple[Ints, Ints]]:
+    """The counts at each margin, for runs that both cover exactly the territory; and those at 0 by chromosome.
+
+    The latter are the bases of each cell that has any, the cells being numbered through: chromosome, row, column.
 
     The genome is counted window by window, so that the arrays stay small and the threads have work.
     """
@@ -48,17 +52,27 @@ def count_overlaps(
     totals = {margin: Counts.zero(shape) for margin in margins}
     adding = Lock()
 
-    def count_window(index: int) -> None:
+    def count_window(index: int) -> tuple[Ints, Ints]:
         window = windows[index : index + 1]
         ruler = Ruler(intersect(window, territory))
         near_a, near_b = _widening(a, window, reach), _widening(b, window, reach)
         for margin in margins:
-            counts = _count(_clipped(near_a.by(margin), ruler), _clipped(near_b.by(margin), ruler), shape)
+            wide_a, wide_b = near_a.by(margin), near_b.by(margin)
+            clipped_a, clipped_b = _clipped(wide_a, ruler), _clipped(wide_b, ruler)
+            if margin == 0:
+                _, (row_a, row_b, size) = refine(_edges(clipped_a), _edges(clipped_b))
+                first_cell = (chromosome_of(wide_a.spans.start) * shape[0] + wide_a.state) * shape[1]
+                cell, bases = sum_by_key(np.add(first_cell[row_a], wide_b.state[row_b]), size)
+                shared = sum_by(cell % math.prod(shape), bases, math.prod(shape)).reshape(shape)
+                counts = Counts(shared, shared.sum(axis=1), shared.sum(axis=0))
+            else:
+                counts = _count(clipped_a, clipped_b, shape)
             with adding:
                 totals[margin].add(counts)
+        return cell, bases
 
-    map_threads(count_window, range(len(windows)), threads)
-    return totals
+    cells, bases = zip(*map_threads(count_window, range(len(windows)), threads), strict=True)
+    return totals, sum_by_key(np.concatenate(cells), np.concatenate(bases))
 
 
 def _windows(a: Runs, b: Runs, territory: Intervals, reach: int) -> Intervals:

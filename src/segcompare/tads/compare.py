@@ -73,6 +73,7 @@ def overlap_sets(axis: ComparedAxis, a: DomainSet, b: DomainSet, flatten: str | 
 
 
 def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOptions) -> TadComparison:
+    scope = scope.where_known((a.extent, b.extent))
     axis = ComparedAxis(scope)
     tolerance = tolerance_for((a, b), options)
     sets = overlap_sets(axis, a, b, options.flatten)

@@ -127,6 +127,8 @@ def _difference_sentences(result: CohortComparison) -> list[str]:
 
 def _contrast_sentence(total: DifferenceTotal, differences: Differences) -> str:
     opening = f"From {total.group_from} to {total.group_to}"
+    if not total.candidates:
+        return f"{opening}, no place differs in enough of the samples."
     if total.passing is None:
         return f"{opening}, {_counted(total.candidates, total.unit)} differ; a q needs two samples a side."
     if not total.passing:

@@ -56,6 +56,11 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
     elif not by_label:
         remarks.append("These matches are from position alone: finding new states needs emissions.")
     opening = f"Over {format_bp(result.compared_bp)}, the two annotations {_likeness(result.scores)}."
+    if inverted := result.inverted_chromosomes:
+        opening += (
+            f" On {first_few(inverted, 8)} they agree far less than by chance, as if one were inverted there: "
+            "check that before you read it as change."
+        )
     return Summary(
         title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
         answer=[

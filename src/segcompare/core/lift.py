@@ -1,0 +1,170 @@
+"""Lift-over through a chain's aligned blocks: states base by base, and domains by their ends."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from segcompare.core.arrays import Ints, Mask
+from segcompare.core.chromosomes import Chromosomes, occupied
+from segcompare.core.inputs import DomainSet, InputExtent, Segmentation
+from segcompare.core.intervals import Intervals, concatenated, covered_by, intersect, overlaps
+from segcompare.core.origin import Origin
+from segcompare.core.runs import Runs
+from segcompare.errors import InputError
+from segcompare.units import count_of, first_few, format_bp, percent
+
+_OVERHANG_BP = 100_000
+_LENGTH_RATIO = 1.25
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Build:
+    chroms: Chromosomes
+    lengths: Ints
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Chain:
+    """Blocks on the source's axis, sorted by start. Each has its lowest position on the target's, and its chain."""
+
+    origin: Origin
+    source: Build
+    target: Build
+    blocks: Intervals
+    target_start: Ints
+    is_reversed: Mask
+    chain: Ints
+
+    def map(self, spans: Intervals) -> tuple[Intervals, Ints]:
+        """The parts of sorted intervals that map, sorted on the target; and the row that each came from."""
+        row, block, size = overlaps(spans, self.blocks, limited=False)
+        start = self._moved(np.maximum(spans.start[row], self.blocks.start[block]), size, block)
+        order = np.argsort(start, kind="stable")
+        return Intervals(start[order], (start + size)[order]), row[order]
+
+    def _moved(self, start: Ints, size: Ints | int, block: Ints) -> Ints:
+        forward = start - self.blocks.start[block]
+        backward = self.blocks.end[block] - start - size
+        return np.asarray(self.target_start[block] + np.where(self.is_reversed[block], backward, forward))
+
+    def nearest(self, bases: Ints, within: int) -> tuple[Ints, Ints]:
+        """Where each base, or else the nearest that does, maps to; and its chain, which is -1 if that is too far."""
+        reach = np.maximum.accumulate(self.blocks.end)
+        following = self.blocks.start.searchsorted(bases, "right")
+        left = reach.searchsorted(reach[np.maximum(following - 1, 0)])  # Of the blocks so far, it reaches furthest.
+        right = np.minimum(following, len(self.blocks) - 1)
+        in_left, in_right = (np.clip(bases, self.blocks.start[one], self.blocks.end[one] - 1) for one in (left, right))
+        takes_left = np.abs(in_left - bases) <= np.abs(in_right - bases)
+        block, aligned = np.where(takes_left, left, right), np.where(takes_left, in_left, in_right)
+        return self._moved(aligned, 1, block), np.where(np.abs(aligned - bases) <= within, self.chain[block], -1)
+
+    def unreached(self) -> Intervals:
+        """The target's bases that no source base maps to."""
+        order = np.argsort(self.target_start)
+        reached = Intervals(self.target_start[order], (self.target_start + self.blocks.size)[order])
+        origins = self.target.chroms.origins
+        return intersect(reached.complement(), Intervals(origins, origins + self.target.lengths))
+
+
+def lift_states(segments: Segmentation, chain: Chain) -> Segmentation:
+    """Bases that do not map, and target bases that would get two labels, are left out and counted."""
+    _check_direction(segments.extent, chain)
+    spans, rows = chain.source.chroms.adopt(segments.runs.spans, segments.chroms)
+    mapped, row = chain.map(spans)
+    runs = Runs(mapped, segments.runs.state[rows][row])
+    contested = mapped[:0]
+    if not mapped.disjoint:
+        runs, contested = runs.contested()
+        runs = runs.clipped(contested.complement())
+
+    covered_bp = int(segments.extent.covered_bp.sum())
+    unmapped_bp = covered_bp - int(covered_by(spans.merged(), chain.blocks).sum())
+    note = (
+        f"lifted over with {chain.origin.file_name}; left out: {format_bp(unmapped_bp)} that do not map "
+        f"({percent(unmapped_bp / covered_bp)}), and {format_bp(contested.total)} that would get two labels"
+    )
+    origin = segments.origin.after(
+        "chain", chain.origin, note, {"unmapped_bp": unmapped_bp, "two_labels_bp": contested.total}
+    )
+    runs = runs.joined()
+    extent, spans = _lifted_extent(
+        segments.extent, origin, chain, runs.spans, concatenated(chain.unreached(), contested)
+    )
+    if segments.extent.sign_regions is not None:
+        origins = extent.chroms.origins
+        extent = replace(extent, sign_regions=Intervals(origins, origins + extent.ends))
+    return replace(segments, extent=extent, runs=Runs(spans, runs.state))
+
+
+def lift_domains(domains: DomainSet, chain: Chain) -> DomainSet:
+    """A domain is lifted if both its ends lie in one chain, and its length stays about the same."""
+    _check_direction(domains.extent, chain)
+    spans, _ = chain.source.chroms.adopt(domains.spans, domains.chroms)
+    first, first_chain = chain.nearest(spans.start, domains.bin_size)
+    last, last_chain = chain.nearest(spans.end - 1, domains.bin_size)
+    moved = Intervals(np.minimum(first, last), np.maximum(first, last) + 1)
+    keeps_length = (moved.size <= _LENGTH_RATIO * spans.size) & (spans.size <= _LENGTH_RATIO * moved.size)
+    is_lifted = (first_chain >= 0) & (first_chain == last_chain) & keeps_length
+    lifted = _without_slivers(moved[is_lifted], spans[is_lifted], domains.bin_size)
+
+    # Nothing is known where the other domains would lie, nor in sequence that the old build lacks.
+    unknown = concatenated(chain.map(spans[~is_lifted])[0], chain.unreached()).sorted_distinct().merged()
+    unknown = intersect(unknown, lifted.complement())
+    failed = len(domains.spans) - int(is_lifted.sum())
+    note = (
+        f"lifted over with {chain.origin.file_name}; {count_of(failed, 'domain')} "
+        f"({percent(failed / len(domains.spans))}) could not be, and those places are not compared"
+    )
+    origin = domains.origin.after("chain", chain.origin, note, {"unlifted_domains": failed})
+    extent, lifted = _lifted_extent(domains.extent, origin, chain, lifted, unknown[unknown.size >= domains.bin_size])
+    return DomainSet(extent=extent, spans=lifted)
+
+
+def _without_slivers(lifted: Intervals, before: Intervals, bin_size: int) -> Intervals:
+    """Sorted. Where the builds differ in order, domains that were apart may overlap a little: the first yields."""
+    ordered = lifted.sorted_distinct()
+    if before.disjoint and len(ordered) > 1:
+        overlap = ordered.end[:-1] - ordered.start[1:]
+        is_sliver = (overlap > 0) & (overlap <= bin_size) & (ordered.start[1:] > ordered.start[:-1])
+        ordered.end[:-1][is_sliver] = ordered.start[1:][is_sliver]
+    return ordered
+
+
+def _lifted_extent(
+    before: InputExtent, origin: Origin, chain: Chain, spans: Intervals, no_data: Intervals
+) -> tuple[InputExtent, Intervals]:
+    """Also the intervals on the axis of the chromosomes that they occupy."""
+    if not len(spans):
+        raise InputError(f"{origin.file}: nothing in it maps through {chain.origin.file}; check that this is its chain")
+    chroms, spans = occupied(chain.target.chroms, spans)
+    no_data, _ = chroms.adopt(no_data.sorted_distinct().merged(), chain.target.chroms)
+    extent = InputExtent.of(origin, chroms, spans, before.bin_size, states=False)
+    return replace(extent, bin_size_assumed=before.bin_size_assumed, no_data=no_data), spans
+
+
+def _check_direction(extent: InputExtent, chain: Chain) -> None:
+    file, chain_file = extent.origin.file, chain.origin.file
+    in_source = chain.source.chroms.find(extent.chroms.keys)
+    if (in_source < 0).all():
+        raise InputError(
+            f"{file}: {chain_file} has none of its chromosomes ({first_few(extent.chroms.names)}), but "
+            f"{first_few(chain.source.chroms.names)}; if these are the same under other names, give --chrom-aliases"
+        )
+    past_source = np.where(in_source >= 0, extent.ends - chain.source.lengths[in_source], 0)
+    finding = None
+    if past_source.max() > max(_OVERHANG_BP, extent.bin_size):
+        worst = int(past_source.argmax())
+        finding = (
+            f"its {extent.chroms.names[worst]} runs {format_bp(past_source[worst])} past that of the chain's source"
+        )
+    in_target = chain.target.chroms.find(extent.chroms.keys)
+    ends_as_target = (in_target >= 0) & (np.abs(extent.ends - chain.target.lengths[in_target]) <= extent.bin_size)
+    if extent.runs_to_the_ends and 2 * (ends_as_target & (np.abs(past_source) > extent.bin_size)).sum() > len(
+        in_source
+    ):
+        finding = "its chromosomes end where those of the chain's target do"
+    if finding:
+        raise InputError(
+            f"{file}: {finding}, so {chain_file} is for the other direction or another build; give the chain from this "
+            "file's build (add -a or -b to lift one side of a pair)"
+        )

@@ -1,0 +1,92 @@
+"""Changing a segmentation's labels: by a label map, and by turning an eigenvector."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from segcompare.core.arrays import distinct, sum_by
+from segcompare.core.chromosomes import chromosome_of, occupied
+from segcompare.core.inputs import InputExtent, Renaming, Segmentation
+from segcompare.core.intervals import Intervals, between, covered_by, pieces
+from segcompare.core.labels import LabelMap, natural_order
+from segcompare.core.origin import Origin
+from segcompare.core.runs import Runs
+from segcompare.errors import InputError
+from segcompare.units import count_of, first_few, format_bp
+
+
+def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> Segmentation:
+    listed = label_map.applied_to(segments.labels)
+    new_names = [listed.get(label, label) for label in segments.labels]
+    labels = natural_order({name for name in new_names if name is not None})
+    if not labels:
+        raise InputError(f"{segments.origin.file}: {map_origin.file} drops every label; keep at least one")
+    index = {label: number for number, label in enumerate(labels)}
+    state = np.array([-1 if name is None else index[name] for name in new_names])[segments.runs.state]
+    runs = Runs(segments.runs.spans[state >= 0], state[state >= 0].astype(np.uint16)).joined()
+
+    bases = dict(zip(segments.labels, segments.runs.bases_per_state(len(segments.labels)).tolist(), strict=True))
+    colors = {}
+    for label in sorted(segments.colors, key=lambda label: bases.get(label, 0)):  # The largest gives its colour.
+        if name := listed.get(label, label):
+            colors[name] = segments.colors[label]
+    dropped_bp = segments.runs.spans.total - runs.spans.total
+    note = f"{map_origin.file_name} makes {count_of(len(labels), 'state')} of {count_of(len(bases), 'label')}"
+    if dropped_bp:
+        note += f", and drops {format_bp(dropped_bp)}"
+    origin = segments.origin.after("label_map", map_origin, note, {"dropped_labels_bp": dropped_bp})
+    if not listed:
+        unused = f"{map_origin.file_name} lists none of its labels ({first_few(segments.labels)})"
+        origin = replace(origin, warnings=(*origin.warnings, unused))
+
+    chroms, spans = occupied(segments.chroms, runs.spans)
+    return Segmentation(
+        extent=segments.extent.measured_as(InputExtent.of(origin, chroms, spans, segments.bin_size, states=True)),
+        runs=Runs(spans, runs.state),
+        labels=labels,
+        colors=colors,
+        renamings=(*segments.renamings, Renaming(label_map=label_map, bases=bases)),
+    )
+
+
+def reference_for_signs(labels: Sequence[tuple[str, ...]], are_eigenvectors: Sequence[bool]) -> int:
+    """The first input whose labels say A and B, since labels are never turned; or else the first eigenvector."""
+    for index, (own, is_eigenvector) in enumerate(zip(labels, are_eigenvectors, strict=True)):
+        if not is_eigenvector and {"A", "B"} <= {label[0] for label in own}:
+            return index
+    return are_eigenvectors.index(True)
+
+
+def turned_like(segments: Segmentation, reference: Segmentation) -> Segmentation:
+    """An eigenvector's two states are swapped in each region where they run against the reference's."""
+    own_regions = segments.extent.sign_regions
+    if own_regions is None or len(segments.labels) != 2:
+        return segments
+    edges = [own_regions.start, own_regions.end]
+    if reference.extent.sign_regions is not None:
+        edges.append(segments.chroms.adopt(reference.extent.sign_regions, reference.chroms)[0].start)
+    regions = between(distinct(*edges))
+    parts, of_region = pieces(segments.runs.spans, regions)
+    state = segments.runs.state[of_region.a]
+
+    # table[region, own state, the reference's state]
+    sizes = [
+        sum_by(2 * of_region.b + state, covered_by(parts, _places_of(label, reference, segments)), 2 * len(regions))
+        for label in segments.labels
+    ]
+    table = np.stack(sizes, axis=1).reshape(-1, 2, 2).astype(float)
+    runs_against = table[:, 0, 0] * table[:, 1, 1] < table[:, 0, 1] * table[:, 1, 0]
+    if not runs_against.any():
+        return segments
+
+    places = list(dict.fromkeys(segments.chroms.names[chrom] for chrom in chromosome_of(regions.start[runs_against])))
+    note = f"the eigenvector's sign is turned to follow {reference.name} on {first_few(places, 30)}"
+    runs = Runs(parts, state ^ runs_against[of_region.b].astype(np.uint16)).joined()
+    return replace(segments, runs=runs).with_origin(replace(segments.origin, notes=(*segments.origin.notes, note)))
+
+
+def _places_of(label: str, reference: Segmentation, segments: Segmentation) -> Intervals:
+    """Where the reference has this compartment or one of its subcompartments, on the other input's axis."""
+    is_part = np.array([own.startswith(label) for own in reference.labels])
+    return segments.chroms.adopt(reference.runs.spans[is_part[reference.runs.state]], reference.chroms)[0]
