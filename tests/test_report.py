@@ -1,47 +1,21 @@
-"""The report in a real browser, and its figures as files and charts."""
+"""The report in Chromium."""
 
+import re
 import shutil
 
 import numpy as np
 import pytest
-from samples import EMISSIONS, STATES, TADS, emissions, frame, painted, scaled, tiling
+from reports import ODD, RESULTS, result_of
+from samples import EMISSIONS, STATES
 
 import segcompare as sc
 
-ODD = ["</script><img/src=x/onerror=alert(1)>", "__proto__", "a\"b'c\\", "{{7*7}}", "<!--"]
-
-
-def odd_labels():
-    rows = frame(painted(" ".join(ODD)))
-    table = emissions({label: (at / 5, 0.1) for at, label in enumerate(ODD)}, marks=ODD[:2])
-    return sc.compare_states(rows, rows, emissions=table, names=ODD[:2])
-
-
-def many_states(count):
-    a, b = (
-        " ".join(f"E{state}" for state in np.random.default_rng(seed).integers(1, count + 1, 5000)) for seed in (1, 2)
-    )
-    return sc.compare_states(frame(painted(a)), frame(painted(b)))
-
-
-RESULTS = {
-    "states": lambda: sc.compare_states(*STATES, **EMISSIONS),
-    "one state": lambda: sc.compare_states(frame(painted("x")), frame(painted("x"))),
-    "100 states": lambda: many_states(100),
-    "odd labels": odd_labels,
-    "series": lambda: sc.compare_models(*EMISSIONS.values(), EMISSIONS["emissions_a"], names=ODD[:3]),
-    "tads": lambda: sc.compare_tads(*TADS, permutations=9),
-    "nested": lambda: sc.compare_tads(*[frame(scaled([(0, 9), (2, 5)], chrom=ODD[0]))] * 2, permutations=0),
-    "cohort": lambda: sc.compare_cohort(
-        "tads", [frame(tiling(seed)) for seed in (1, 1, 2, 2, 1)], groups=[*ODD[:2] * 2, None], names=ODD
-    ),
-    "cohort of two": lambda: sc.compare_cohort("states", STATES),
-}
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
 
 
 @pytest.fixture(scope="module")
 def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("no chromium")
     with playwright.sync_playwright() as driver:
@@ -51,11 +25,11 @@ def browser():
 @pytest.fixture
 def opened(browser, tmp_path):
     """Open a result's report. Any console message, dialog or request for another file fails the test."""
-    page, complaints = browser.new_page(), []
+    page, complaints = browser.new_page(viewport={"width": 1366, "height": 768}), []
     page.on("console", lambda message: complaints.append(message.text))
     page.on("pageerror", complaints.append)
     page.on("dialog", complaints.append)
-    page.on("request", lambda request: request.url.endswith("/report.html") or complaints.append(request.url))
+    page.on("request", lambda request: request.url.startswith("http") and complaints.append(request.url))
 
     def open_report(result):
         result.write(tmp_path)
@@ -68,67 +42,183 @@ def opened(browser, tmp_path):
     assert complaints == []
 
 
+def table(page, caption):
+    return page.locator(f".table:has(h3:has-text('{caption}'))")
+
+
+def rows_of(page, caption):
+    return [row.split("\t") for row in table(page, caption).locator("tbody tr").all_inner_texts()]
+
+
+def go_to(page, typed):
+    page.fill("#locus [name=place]", typed)
+    page.keyboard.press("Enter")
+
+
+def expect_place(page, place):
+    expect(page.locator("#locus [name=place]")).to_have_value(place)
+
+
 @pytest.mark.parametrize("kind", RESULTS)
-def test_every_figure_is_drawn_offline(kind, opened, tmp_path):
-    result = RESULTS[kind]()
+def test_every_figure_is_drawn_offline_and_every_link_leads_to_a_file(kind, opened, tmp_path):
+    result = result_of(kind)
     page = opened(result)
     for name in result.figure_names:
         assert page.locator(f"#figure-{name} :is(canvas, svg .role-mark path)").count() > 0
-        assert (tmp_path / f"report_data/{name}.tsv").read_text(encoding="utf-8").count("\n") > 1
+    links = page.locator("a:not([href^='#'])").evaluate_all("links => links.map(link => link.getAttribute('href'))")
+    assert links
+    assert all((tmp_path / link).is_file() for link in links)
     assert all(name in page.inner_text("body") for name in result.names)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert (tmp_path / "report.html").stat().st_size < 5e6
 
 
+def test_what_changed_is_in_sight_and_a_row_leads_to_its_place(opened):
+    page = opened(result_of("tads"))
+    row = table(page, "most changed regions").locator("tbody tr").nth(2)
+    assert row.bounding_box()["y"] < 768
+    place = row.locator("td").first.inner_text()
+    first = page.input_value("#locus [name=place]")
+    row.locator("td").last.click()
+    expect(page.locator("#locus [name=place]")).not_to_have_value(first)
+    assert page.url.endswith(f"#at={place}")
+    shown = page.input_value("#locus [name=place]")
+    (chrom, start, end), (shown_chrom, left, right) = (re.split("[:-]", text) for text in (place, shown))
+    assert chrom == shown_chrom
+    assert int(left) <= int(start) < int(end) <= int(right)
+
+    page.reload()
+    expect_place(page, shown)
+    page.go_back()
+    expect_place(page, first)
+
+
+@pytest.mark.parametrize("kind", ["tads", "two groups"])
+def test_one_box_takes_a_position_or_a_gene(kind, opened):
+    page = opened(result_of(kind))
+    for megabases, typed in enumerate(["chr2:1-2 Mb", "2:2,000,000-3,000,000", "chr2 3000000 4000000"], 1):
+        go_to(page, typed)
+        expect_place(page, f"chr2:{megabases}000000-{megabases + 1}000000")
+    for typed, drawn in {"hoxd13": "HOXD13", ODD[0]: ODD[0]}.items():
+        go_to(page, typed)
+        expect(page.locator(".figure").first).to_contain_text(drawn)
+    go_to(page, "nonesuch")
+    expect(page.locator("#locus-status")).to_contain_text("no gene of that name")
+
+
+def test_another_chromosome_is_shown_whole_and_the_buttons_move_and_zoom(opened):
+    page = opened(result_of("tads"))
+    go_to(page, "chr1:20-22 Mb")
+    expect_place(page, "chr1:20000000-22000000")
+    page.click("[aria-label='Move right']")
+    expect_place(page, "chr1:21000000-23000000")
+    page.click("text=Zoom out")
+    expect_place(page, "chr1:19500000-24500000")
+    page.select_option("#locus select", "chr2")
+    expect_place(page, re.compile("^chr2:0-"))
+    expect(page.locator("#figure-domains")).to_contain_text("chr2 (Mb)")
+    assert page.locator("#figure-domains .mark-rect path").count() > 40
+
+
+def test_domains_that_share_a_start_have_their_own_tooltips(opened):
+    page = opened(result_of("nested"))
+    for bar, end in enumerate([200_000, 360_000]):
+        page.locator("#figure-domains .mark-rect.role-mark path").nth(bar).hover()
+        expect(page.locator("#vg-tooltip-element")).to_contain_text(f":0-{end}")
+
+
+def test_a_tooltip_leaves_out_what_is_missing(opened):
+    page = opened(result_of("cohort"))
+    page.locator("#figure-map .mark-symbol.role-mark path").nth(4).hover(force=True)
+    expect(page.locator("#vg-tooltip-element")).to_contain_text("axis 1")
+    assert "null" not in page.inner_text("#vg-tooltip-element")
+
+
+def test_a_page_that_holds_the_top_places_only_says_so(opened, monkeypatch):
+    monkeypatch.setattr("segcompare.report.figures.locus._MOST_ROWS", 2_000)
+    monkeypatch.setattr("segcompare.report.figures.locus._MOST_GENES", 0)
+    page = opened(result_of("states"))
+    assert "holds only the surroundings" in page.inner_text("#locus")
+    assert page.inner_text("#locus-status") == ""
+    page.select_option("#locus select", index=0)
+    expect(page.locator("#locus-status")).to_contain_text("does not hold all of this stretch")
+
+
+def test_tables_are_searched_and_sorted(opened):
+    page = opened(result_of("tads"))
+    regions = table(page, "most changed regions")
+    everything = rows_of(page, "most changed regions")
+    assert regions.locator(".count").inner_text() == f"{len(everything)} rows"
+    regions.locator("input").fill("SPLIT")
+    assert rows_of(page, "most changed regions") == [row for row in everything if row[1] == "split"] != []
+    regions.locator("input").fill("")
+    for descending in (False, True):
+        regions.locator("th:has-text('unmatched bp')").click()
+        sizes = [int(row[2].replace(",", "")) for row in rows_of(page, "most changed regions")]
+        assert sizes == sorted(sizes, reverse=descending)
+
+
+def test_a_sample_is_found_among_300(opened):
+    page = opened(result_of("300 samples"))
+    page.fill("#finder input", "y_21")
+    assert page.inner_text("#finder-status").startswith("10 samples")
+    page.fill("#finder input", "y_217")
+    assert page.locator("#finder tbody tr").first.inner_text().split("\t") == ["1", "library_216", "wild type", "1.000"]
+    for figure in ("heatmap", "map"):
+        assert "library_217" in saved(page, figure)
+
+
+def saved(page, figure):
+    """The SVG that the keyboard saves."""
+    page.focus(f"#section-{figure} [data-save=svg]")
+    with page.expect_download() as download:
+        page.keyboard.press("Enter")
+    assert download.value.suggested_filename == f"{figure}.svg"
+    return download.value.path().read_text(encoding="utf-8")
+
+
+def test_the_keyboard_saves_the_figure_as_it_is_shown(opened):
+    page = opened(result_of("tads"))
+    go_to(page, "SOX2")
+    expect(page.locator("#figure-domains")).to_contain_text("SOX2")
+    image = saved(page, "domains")
+    assert image.startswith("<svg")
+    assert all(text in image for text in ["Along the genome", "SOX2", "conserved", *result_of("tads").names])
+
+
 @pytest.mark.parametrize("options", [{}, {"one_to_one": True}], ids=["best", "one-to-one"])
-def test_the_slider_shows_the_result_at_its_weight(options, opened):
+def test_the_whole_page_follows_the_slider(options, opened):
     read = [sc.read_states(path) for path in STATES]
-    page = opened(sc.compare_states(*read, **EMISSIONS, **options))
+    own = sc.compare_states(*read, **EMISSIONS, **options)
+    page = opened(own)
     seen = set()
     for weight in (0, 0.3, 1):
         page.locator("#weights input").fill(str(weight))
         weights = [weight, *(np.array([4, 2, 1]) / 7 * (1 - weight))]
         result = sc.compare_states(*read, weights=weights, **EMISSIONS, **options)
-        expected = result.matches.select("state", "match", "verdict").fill_null("-").rows()
-        shown = page.locator("table:has(caption:has-text('states in')) tbody tr").all_inner_texts()
-        assert [(cells[0], cells[2], cells[3].split()[0]) for cells in (row.split("\t") for row in shown)] == expected
+        expected, before = (
+            one.matches.select("state", "match", "verdict").fill_null("-").rows() for one in (result, own)
+        )
+        assert [(cells[0], cells[2], cells[3].split()[0]) for cells in rows_of(page, "states in")] == expected
         assert page.inner_text(".answer") in " ".join(str(result).split())
         assert f"(weights {weight:g}, " in page.inner_text(".methods")
+        differing = sum(now != then for now, then in zip(expected, before, strict=True))
+        assert page.inner_text("#weights-status").startswith(f"{differing} of the matches or verdicts differ")
         seen.add(tuple(expected))
     assert len(seen) > 1
 
 
-def test_the_chromosome_picker_zoom_and_tooltips(opened):
-    page = opened(RESULTS["tads"]())
-    figure = page.locator("#figure-domains")
-    figure.locator("select").select_option("chr2")
-    triangles = figure.locator(".role-mark.mark-area path")
-    triangles.nth(4).hover()
-    assert "chr2" in page.inner_text("#vg-tooltip-element")
-    before = triangles.count()
-    figure.locator(".window_brush_bg path").hover(force=True)
-    page.mouse.wheel(0, -600)
-    page.wait_for_function(f"document.querySelectorAll('#figure-domains .role-mark.mark-area path').length < {before}")
+def test_the_slider_and_its_number_agree_after_going_back(opened):
+    page = opened(result_of("states"))
+    page.locator("#weights input").fill("0.1")
+    page.goto("about:blank")
+    page.go_back()
+    page.wait_for_selector("body[data-drawn]")
+    assert float(page.inner_text("#weights output")) == pytest.approx(
+        float(page.input_value("#weights input")), abs=0.005
+    )
 
 
-def test_a_thousand_states_keep_the_report_small(tmp_path):
-    many_states(1000).write(tmp_path)
-    assert (tmp_path / "report.html").stat().st_size < 5e6
-
-
-@pytest.mark.parametrize(
-    ("kind", "ending", "magic"), [("states", "png", b"\x89PNG"), ("tads", "pdf", b"%PDF"), ("cohort", "svg", b"<svg")]
-)
-def test_figures_as_files_each_beside_its_numbers(kind, ending, magic, tmp_path):
-    result = RESULTS[kind]()
-    result.write(tmp_path, report=False, figures=ending)
-    for name in result.figure_names:
-        assert (tmp_path / f"figures/{name}.{ending}").read_bytes().startswith(magic)
-        assert (tmp_path / f"figures/{name}.tsv").exists()
-
-
-@pytest.mark.parametrize("kind", ["odd labels", "series", "tads", "cohort"])
-def test_results_show_and_plot_in_a_notebook(kind):
-    result = RESULTS[kind]()
-    assert all(result.plot(name).to_dict()["datasets"]["table"] for name in result.figure_names)
-    html = result._repr_html_()
-    assert ("<table>" in html, "<img" in html) == (True, False)
+def test_the_page_says_what_its_words_mean(opened):
+    page = opened(result_of("tads"))
+    assert {"shifted", "complex", "moc", "adjusted"} <= set(page.locator("#words dt").all_inner_texts())

@@ -51,13 +51,16 @@ class Genes:
         self.promoters = _Parts(around, gene, genes.height)
 
     def names_in(self, regions: pl.DataFrame) -> list[list[str]]:
-        """For each of a few regions, the genes whose promoter or body it touches, those with the most bases first."""
+        """For each region, the genes whose promoter or body it touches, those with the most bases first."""
         spans = self.chroms.spans_of(regions)
         order = np.argsort(spans.start)
         touching = self._touching(spans[order]).group_by("row", "index").agg(bp=pl.col("bp").sum())
+        ranked = touching.sort("bp", "index", descending=[True, False])
         names: list[list[str]] = [[] for _ in order]
-        for row, index, _ in touching.sort("bp", "index", descending=[True, False]).rows():
-            names[order[row]].append(self.table["gene"][index])
+        for row, name in zip(
+            order[ranked["row"].to_numpy()].tolist(), self.table["gene"][ranked["index"]].to_list(), strict=True
+        ):
+            names[row].append(name)
         return names
 
     def _touching(self, spans: Intervals) -> pl.DataFrame:

@@ -38,7 +38,7 @@ class Annotations:
     features: pl.DataFrame | None = None
 
     def with_genes(self, regions: pl.DataFrame, reach: int = 0) -> pl.DataFrame:
-        """If genes were given, a few regions with the list of those within `reach` of each."""
+        """If genes were given, the regions with the list of those within `reach` of each."""
         if self.landmarks.genes is None:
             return regions
         widened = regions.with_columns((pl.col("start") - reach).clip(0), pl.col("end") + reach)
@@ -138,7 +138,7 @@ def _flanks(boundaries: Intervals, edges: Ints, domains: Intervals) -> Intervals
 
 def _by_groups(found: CohortComparison) -> dict[tuple[str, str], pl.DataFrame]:
     """The differences between each two groups. Without any, one empty table gives genes.tsv its header."""
-    if found.differences and found.differences.regions is not None and found.differences.regions.height:
+    if found.differences and found.differences.regions.height:
         rows = found.differences.regions.with_columns(passes=found.differences.passes)
         tables = rows.partition_by("group_from", "group_to", as_dict=True)
         return {(str(one), str(other)): table for (one, other), table in tables.items()}

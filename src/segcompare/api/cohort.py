@@ -90,7 +90,9 @@ class CohortResult(Result[CohortComparison]):
     @property
     def differences(self) -> pl.DataFrame | None:
         """The regions or boundaries in which two groups differ."""
-        return self._found.differences.regions if self._found.differences else None
+        return (
+            self._found.differences.regions if self._found.differences and self._found.differences.is_listed else None
+        )
 
     @cached_property
     def difference_kinds(self) -> pl.DataFrame | None:
@@ -157,8 +159,8 @@ class CohortResult(Result[CohortComparison]):
     def _in_words(self) -> Summary:
         return summary(self._found, self._annotations)
 
-    def _figures(self) -> list[Figure]:
-        return figures(self._found)
+    def _own_figures(self) -> list[Figure]:
+        return figures(self._found, self._annotations)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         """Each sample's mean score with the others."""

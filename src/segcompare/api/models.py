@@ -56,7 +56,7 @@ class ModelsResult(Result[ModelComparison]):
     def _in_words(self) -> Summary:
         return summary(self._found)
 
-    def _figures(self) -> list[Figure]:
+    def _own_figures(self) -> list[Figure]:
         return figures(self._found)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:

@@ -4,6 +4,7 @@ import hashlib
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -18,8 +19,10 @@ from segcompare.errors import UsageError, with_keywords
 from segcompare.io import writers
 from segcompare.io.publish import SUMMARY, publish_result
 from segcompare.io.writers import Writer
+from segcompare.report.figures.features import features_figure
 from segcompare.report.figures.figure import Figure
 from segcompare.report.summary import Summary, terminal_text
+from segcompare.units import first_few
 from segcompare.version import __version__
 
 if TYPE_CHECKING:
@@ -50,7 +53,7 @@ class Result(ABC, Generic[Found]):
     def _in_words(self) -> Summary: ...
 
     @abstractmethod
-    def _figures(self) -> list[Figure]: ...
+    def _own_figures(self) -> list[Figure]: ...
 
     @abstractmethod
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]: ...
@@ -145,6 +148,13 @@ class Result(ABC, Generic[Found]):
         files[SUMMARY] = writers.of_text(writers.json_text(self.summary | {"outputs": sorted(files)}))
         publish_result(Path(folder), files, self.input_paths)
 
+    def _figures(self) -> list[Figure]:
+        figures = self._own_figures()
+        if self.features is not None:
+            figures.append(features_figure(self.features))
+        subject = " against ".join(self.names) if len(self.names) == 2 else first_few(self.names, 6)
+        return [replace(figure, subject=" ".join(filter(None, [f"{subject}.", figure.subject]))) for figure in figures]
+
     def _fingerprint(self) -> str:
         """A few letters that tell this result from any other."""
         return hashlib.sha256(writers.json_text(self.summary).encode()).hexdigest()[:6]
@@ -162,8 +172,4 @@ class Result(ABC, Generic[Found]):
 
 
 def _figure_data(figures: list[Figure], folder: str) -> dict[str, Writer]:
-    files = {}
-    for figure in figures:
-        files[f"{folder}/{figure.name}.tsv"] = writers.tsv(figure.data)
-        files |= {f"{folder}/{figure.name}_{name}.tsv": writers.tsv(frame) for name, frame in figure.extra.items()}
-    return files
+    return {f"{folder}/{name}": writers.tsv(frame) for figure in figures for name, frame in figure.files.items()}

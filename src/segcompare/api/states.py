@@ -88,7 +88,7 @@ class StatesResult(Result[StateComparison]):
     def _in_words(self) -> Summary:
         return summary(self._found, self._annotations)
 
-    def _figures(self) -> list[Figure]:
+    def _own_figures(self) -> list[Figure]:
         return figures(self._found, self._annotations)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:

@@ -117,8 +117,8 @@ class TadsResult(Result[TadComparison]):
     def _in_words(self) -> Summary:
         return summary(self._found, self._annotations)
 
-    def _figures(self) -> list[Figure]:
-        return figures(self._found)
+    def _own_figures(self) -> list[Figure]:
+        return figures(self._found, self._annotations)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         chance = self._found.chance or {}

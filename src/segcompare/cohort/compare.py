@@ -1,7 +1,7 @@
 """A cohort compared: all pairs, the groups, and what differs between them. The same for states and TADs."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
@@ -15,6 +15,7 @@ from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import InputExtent, label_column
+from segcompare.core.intervals import Intervals
 from segcompare.core.options import CohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope, scope_warnings
@@ -35,9 +36,19 @@ class Kind:
     made_of: str
     unit: str
     holdings_file: str
+    gene_reach: int = 0  # A difference is named after the genes within this many bases.
     scores: tuple[Score, ...]
     leading: tuple[Score, ...]
     confounders: tuple[str, ...] = ()  # These columns of the table of samples move the scores too.
+
+
+@dataclass(frozen=True, eq=False)
+class SampleTrack:
+    """A sample's domains; or its segments, with the state of each and the colours that its file gives them."""
+
+    spans: Intervals
+    states: pl.Series | None
+    colors: Mapping[str, str]
 
 
 class Cohort(Protocol):
@@ -55,6 +66,8 @@ class Cohort(Protocol):
     @property
     def votes(self) -> Votes | None:
         """None where the samples cannot be compared place by place."""
+
+    def track(self, sample: int) -> SampleTrack: ...
 
     def holdings(self) -> pl.DataFrame:
         """Who has what: the table of the kind's `holdings_file`."""
@@ -86,6 +99,7 @@ class CohortComparison(Comparison[SampleFacts]):
     kind: Kind
     options: CohortOptions
     scope: Scope
+    track: Callable[[int], SampleTrack]
     leading_score: Score
     matrices: dict[Score, Floats]
     pairs: pl.DataFrame
@@ -159,6 +173,7 @@ def compare_samples(
         kind=kind,
         options=options,
         scope=scope,
+        track=cohort.track,
         leading_score=leading_score,
         matrices=matrices,
         pairs=pair_table,
@@ -225,7 +240,7 @@ def _repeated_file_warnings(inputs: Sequence[SampleFacts]) -> list[str]:
 
 def _difference_warnings(differences: Differences | None) -> list[str]:
     warnings = []
-    if differences and differences.regions is None:
+    if differences and not differences.is_listed:
         warnings.append(
             f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; "
             "give fewer groups, --from and --to, or a higher --min-support"

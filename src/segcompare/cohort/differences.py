@@ -63,7 +63,10 @@ class DifferenceTotal:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Differences:
-    regions: pl.DataFrame | None
+    """If they are too many, none `is_listed`, and `regions` has no row."""
+
+    regions: pl.DataFrame
+    is_listed: bool
     totals: list[DifferenceTotal]
     fdr: float
 
@@ -72,10 +75,8 @@ class Differences:
         """Without replicates there is no q, and every difference counts."""
         return (pl.col("q") <= self.fdr).fill_null(True)
 
-    def by_kind(self) -> pl.DataFrame | None:
+    def by_kind(self) -> pl.DataFrame:
         """The bases or boundaries of each (from, to) between each two groups, in all and at --fdr; largest first."""
-        if self.regions is None:
-            return None
         size = pl.col("end") - pl.col("start")
         passing = pl.col("q") <= self.fdr
         kinds = self.regions.group_by("group_from", "group_to", "from", "to", maintain_order=True)
@@ -84,13 +85,11 @@ class Differences:
         )
         return totals.sort("passing_total", "total", descending=True, maintain_order=True)
 
-    def strongest(self, count: int) -> pl.DataFrame | None:
-        """Of those that pass, by their statistic; of boundaries with one effect, by their q."""
-        if self.regions is None:
-            return None
+    def strongest(self, count: int, *, passing_only: bool = True) -> pl.DataFrame:
+        """Those that pass first, and then by their statistic."""
         statistic = pl.col("effect") * (pl.col("end") - pl.col("start"))
-        passing = self.regions.filter(self.passes).with_row_index()
-        ranks = [statistic, -pl.col("q").fill_null(1), -pl.col("index").cast(pl.Int64)]
+        passing = self.regions.filter(self.passes | (not passing_only)).with_row_index()
+        ranks = [self.passes, statistic, -pl.col("q").fill_null(1), -pl.col("index").cast(pl.Int64)]
         return passing.top_k(count, by=ranks).sort(ranks, descending=True).drop("index")
 
 
@@ -138,7 +137,10 @@ def group_differences(contrasts: Contrasts, votes: Votes, *, unit: str, fdr: flo
                 passing_total=int(passing.sum()) if has_q else None,
             )
         )
-    return Differences(regions=pl.concat(tables) if listed <= MAX_DIFFERENCES else None, totals=totals, fdr=fdr)
+    is_listed = listed <= MAX_DIFFERENCES
+    return Differences(
+        regions=pl.concat(tables) if is_listed else rows.clear(), is_listed=is_listed, totals=totals, fdr=fdr
+    )
 
 
 def labellings(first: int, second: int, seed: int) -> Mask:

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.compare import Kind
+from segcompare.cohort.compare import Kind, SampleTrack
 from segcompare.cohort.state_pairs import StateContext, block_size, score_state_pairs
 from segcompare.cohort.state_votes import StateVotes
 from segcompare.cohort.streams import Block, Member, StateSample, StreamAxis, Track
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints, sum_by
 from segcompare.core.chromosomes import chromosome_of
-from segcompare.core.inputs import InputExtent
+from segcompare.core.inputs import InputExtent, label_column
 from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import labels_named
 from segcompare.core.options import StateCohortOptions
@@ -45,6 +45,7 @@ class StateCohort:
         self.scope = scope
         self.extents = [sample.extent for sample in samples]
         self.counts = [len(sample.labels) for sample in samples]
+        self._colors = [sample.colors for sample in samples]
         self._options = options
         self._axis = StreamAxis(scope.lengths)
 
@@ -119,6 +120,10 @@ class StateCohort:
             wanted=self._wanted,
             threads=self._options.thread_count,
         )
+
+    def track(self, sample: int) -> SampleTrack:
+        runs = self.runs_of(sample)
+        return SampleTrack(runs.spans, label_column(self.labels_of(sample), runs.state), self._colors[sample])
 
     def holdings(self) -> pl.DataFrame:
         rows = [

@@ -49,14 +49,17 @@ class Track:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StateSample(Annotation):
     labels: tuple[str, ...]
+    colors: dict[str, str]
     track: Track
 
     @classmethod
     def of(cls, segments: Segmentation) -> "StateSample":
-        return cls(extent=segments.extent, labels=segments.labels, track=Track.of(segments.runs))
+        return cls(
+            extent=segments.extent, labels=segments.labels, colors=segments.colors, track=Track.of(segments.runs)
+        )
 
     def segments(self) -> Segmentation:
-        return Segmentation(extent=self.extent, runs=self.track.runs(), labels=self.labels, colors={})
+        return Segmentation(extent=self.extent, runs=self.track.runs(), labels=self.labels, colors=self.colors)
 
 
 class StreamAxis:

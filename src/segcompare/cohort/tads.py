@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.compare import Kind
+from segcompare.cohort.compare import Kind, SampleTrack
 from segcompare.cohort.tad_votes import BoundaryVotes
 from segcompare.cohort.workers import PairScores, ScoredPair, Workers, pairs_of
 from segcompare.core.arrays import Floats
@@ -31,6 +31,7 @@ TADS = Kind(
     unit="boundaries",
     scores=TAD_SCORES,
     holdings_file="boundaries.tsv",
+    gene_reach=100_000,
     leading=(BOUNDARY_CONTAINMENT, JACCARD),
     confounders=("domains", "bin_size"),
 )
@@ -78,6 +79,9 @@ class TadCohort:
             for sample in samples
         ]
         return BoundaryVotes(boundaries, with_data, self.scope.chroms, self.tolerance, self._options.min_support)
+
+    def track(self, sample: int) -> SampleTrack:
+        return SampleTrack(self.domains_of(sample), None, {})
 
     def holdings(self) -> pl.DataFrame:
         return self.votes.by_sample([one.name for one in self._sets])

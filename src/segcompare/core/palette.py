@@ -39,6 +39,11 @@ def _nth_color(nth: int) -> str:
     return "#" + bytes(round(channel + (towards - channel) * share) for channel in channels).hex()
 
 
+def visible(color: str) -> str:
+    """ChromHMM's quiescent state is white, which on a page would look like no state."""
+    return "#eeeeee" if color == "#ffffff" else color
+
+
 def parse_color(typed: str) -> str | None:
     """From r,g,b or #rrggbb.
 

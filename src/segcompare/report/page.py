@@ -1,13 +1,13 @@
 """A result as HTML: the whole report, and the short form for notebooks."""
 
+import base64
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from functools import cache
 from importlib.resources import files
 
 import jinja2
 import polars as pl
+from isal import igzip
 
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.errors import with_flags
@@ -18,37 +18,48 @@ from segcompare.version import __version__
 
 DATA_FOLDER = "report_data"
 _MOST_MESSAGES = 200
-_SVG_ROWS = 5_000  # larger figures are drawn on a canvas
+_MOST_TEXT_ROWS = 1_000
+_MOST_LISTED = 6
+_SVG_ROWS = 5_000  # Larger figures are drawn on a canvas.
+_ASSETS = files(__package__) / "assets"
 
 
 def report_page(result: Comparison[InputFacts], summary: Summary, figures: Sequence[Figure]) -> str:
+    figures = sorted(figures, key=lambda figure: not figure.leads)
     widgets = {figure.name: figure.widget() for figure in figures if figure.widget}
+    data_tables = [table for widget in widgets.values() for table in widget.tables]
     drawn = {
         figure.name: {
             "spec": figure.without_data(),
-            "datasets": {name: _columns(frame) for name, frame in figure.datasets.items()},
-            "renderer": "canvas" if figure.draws_all_rows and figure.data.height > _SVG_ROWS else "svg",
-            "widget": asdict(widgets[figure.name]) if figure.name in widgets else None,
+            "datasets": figure.datasets,
+            "renderer": "canvas" if figure.data.height > _SVG_ROWS and not figure.leads else "svg",
+            "widget": {"name": widgets[figure.name].name, "data": widgets[figure.name].data} if figure.widget else None,
         }
         for figure in figures
     }
-    payload = json.dumps(drawn, separators=(",", ":"), allow_nan=False)
-    assets = files(__package__) / "assets"
-    scripts = ["report", *dict.fromkeys(widget.name for widget in widgets.values())]
+    payload = {"figures": drawn, "tables": [table.rows for table in data_tables]}
+    packed = igzip.compress(
+        json.dumps(payload, separators=(",", ":"), allow_nan=False, default=_columns).encode(), 3, mtime=0
+    )
+    shown_in_full = {table.file for table in data_tables}
+    scripts = ["report", "tables", *dict.fromkeys(widget.name for widget in widgets.values())]
     return _template("report.html").render(
         summary=summary,
+        text_tables=[table for table in summary.tables if table.file not in shown_in_full],
+        most_text_rows=_MOST_TEXT_ROWS,
+        data_tables=data_tables,
         figures=figures,
         widgets=widgets,
-        files=result.origins,
+        files=[file for origin in result.origins for file in (origin, *origin.transformed_by.values())],
         parameters={name: _plain(value) for name, value in result.parameters.items() if value is not None},
         messages=_first_messages([with_flags(message) for message in result.warnings + result.notes]),
         warning_count=len(result.warnings),
         data_folder=DATA_FOLDER,
         version=__version__,
-        payload=payload.replace("<", "\\u003c"),
+        payload=base64.b64encode(packed).decode(),
         vega=_vega(),
-        style=(assets / "report.css").read_text("utf-8"),
-        script="".join((assets / f"{name}.js").read_text("utf-8") for name in scripts),
+        style=(_ASSETS / "report.css").read_text("utf-8"),
+        script="".join((_ASSETS / f"{name}.js").read_text("utf-8") for name in scripts),
     )
 
 
@@ -63,35 +74,32 @@ def _first_messages(messages: Sequence[str]) -> list[str]:
 
 
 def _columns(frame: pl.DataFrame) -> dict[str, object]:
-    """Compact data for the page: numbers to six digits, and each text once."""
-    columns: dict[str, object] = {}
+    """A frame in the page's data: numbers to six digits, each text once, and the first few items of a list."""
+    columns: list[dict[str, object]] = []
     for values in frame:
+        if values.dtype == pl.List:
+            values = pl.Series(values.name, [first_few(items, _MOST_LISTED) for items in values.to_list()], pl.String)
         if values.dtype == pl.String:
             texts = values.drop_nulls().unique(maintain_order=True)
-            columns[values.name] = {
-                "texts": texts.to_list(),
-                "values": values.cast(pl.Enum(texts)).to_physical().to_list(),
-            }
+            codes = values.cast(pl.Enum(texts)).to_physical()
+            columns.append({"name": values.name, "texts": texts.to_list(), "values": codes.to_list()})
         else:
-            columns[values.name] = {
-                "values": (values.round_sig_figs(6) if values.dtype.is_float() else values).to_list()
-            }
-    return columns
+            numbers = values.round_sig_figs(6).fill_nan(None) if values.dtype.is_float() else values
+            columns.append({"name": values.name, "values": numbers.to_list()})
+    return {"frame": columns}
 
 
 def _plain(value: object) -> str:
     if isinstance(value, Mapping):
         return "; ".join(f"{key}: {_plain(item)}" for key, item in list(value.items())[:40] if item)
     if isinstance(value, list):
-        return first_few([str(item) for item in value], 40)
+        return first_few([_plain(item) for item in value], 40)
     return str(value)
 
 
-@cache
 def _vega() -> str:
-    import vl_convert
-
-    return vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    """The plotting libraries. Bundling them takes over a second, so it is done when the package is built."""
+    return (_ASSETS / "vega.bundle.js").read_text("utf-8")
 
 
 def _template(name: str) -> jinja2.Template:

@@ -2,8 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 _WIDTH = 100
 _MOST_ROWS = 30
@@ -18,6 +18,7 @@ class TextTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     file: str = ""
+    rows_in_file: int = 0  # This is set where `rows` are only the first of them.
 
     @property
     def shown(self) -> Sequence[Sequence[str]]:
@@ -36,6 +37,7 @@ class Summary:
     tables: Sequence[TextTable]
     remarks: Sequence[str]
     methods: str
+    glossary: Mapping[str, str] = field(default_factory=dict)
 
 
 def printable(text: str) -> str:

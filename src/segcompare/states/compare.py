@@ -74,6 +74,15 @@ class StateComparison(Comparison[StateFacts]):
         inverted = self.chromosomes.filter(pl.col("kappa") < _INVERTED_KAPPA, pl.col("compared_bp") >= 10 * bin_size)
         return inverted["chrom"].to_list()
 
+    def names_of_b(self) -> dict[str, str]:
+        """B's labels for use beside A's. Where the two do not mean the same, each says which state of A it is like."""
+        if self.namesakes is not None:
+            return {match.state: match.state for match in self.matches.b}
+        return {
+            match.state: f"{match.state} (like {match.counterpart})" if match.counterpart else f"{match.state} (new)"
+            for match in self.matches.b
+        }
+
     def at_emission_weight(self, weight: float) -> "StateComparison":
         """With the states matched anew. The changes stay those of this run's weights."""
         evidence = replace(self.evidence, weights=self.evidence.weights.with_emission_share(weight))

@@ -54,8 +54,13 @@ class TadComparison(Comparison[DomainFacts]):
     chromosomes: pl.DataFrame
     boundaries: pl.DataFrame
     changed_regions: pl.DataFrame
-    most_changed: pl.DataFrame
+    ranked_changes: pl.DataFrame
     difference: pl.DataFrame
+
+    @property
+    def most_changed(self) -> pl.DataFrame:
+        top = self.ranked_changes.head(5)
+        return top.filter(pl.col("near_a_hole") == pl.col("near_a_hole").first()).drop("near_a_hole")
 
 
 def tolerance_for(sets: Sequence[DomainSet], options: DomainOptions) -> int:
@@ -123,7 +128,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
         chromosomes=tables.chromosome_table(axis, sets, by_chromosome),
         boundaries=boundaries,
         changed_regions=changed_regions,
-        most_changed=tables.most_changed(changed_regions, near_holes(groups.spans, on_genome_a, on_genome_b)),
+        ranked_changes=tables.ranked_changes(changed_regions, near_holes(groups.spans, on_genome_a, on_genome_b)),
         difference=tables.difference_table(axis, sets, options.log_base),
     )
 

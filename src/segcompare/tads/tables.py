@@ -61,14 +61,10 @@ def change_table(axis: ComparedAxis, sets: DomainOverlaps, groups: DomainGroups)
     return table.filter(pl.col("change") != "conserved")
 
 
-def most_changed(changed_regions: pl.DataFrame, near_a_hole: Mask) -> pl.DataFrame:
-    """The groups with the most unmatched bases, less those beside a hole, which `near_a_hole` tells for every group."""
-    reliable = changed_regions.filter(~near_a_hole[changed_regions["group"].to_numpy() - 1])
-    return (
-        (reliable if reliable.height else changed_regions)
-        .sort("unmatched_bp", descending=True, maintain_order=True)
-        .head(5)
-    )
+def ranked_changes(changed_regions: pl.DataFrame, near_a_hole: Mask) -> pl.DataFrame:
+    """The groups with the most unmatched bases first, but last those beside a hole, which is told for every group."""
+    flagged = changed_regions.with_columns(near_a_hole=near_a_hole[changed_regions["group"].to_numpy() - 1])
+    return flagged.sort("near_a_hole", -pl.col("unmatched_bp"), maintain_order=True)
 
 
 def chromosome_table(axis: ComparedAxis, sets: DomainOverlaps, scores: ChromosomeScores) -> pl.DataFrame:

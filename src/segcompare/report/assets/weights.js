@@ -17,26 +17,18 @@ widgets.weights = ({ own, steps, terms }, view, datasets) => {
         "Methods follow the slider; the other figures and the files do not.";
     document.querySelector(".answer").textContent = step.answer;
     document.querySelector(".methods").textContent = step.methods;
-    for (const table of document.querySelectorAll("table")) {
-      const caption = table.caption?.textContent;
-      if (Object.hasOwn(step.tables, caption)) fillTable(table, step.tables[caption], steps[own].tables[caption]);
+    for (const table of liveTables.filter(({ caption }) => Object.hasOwn(step.tables, caption))) {
+      const original = steps[own].tables[table.caption];
+      const outcome = (cells) => `${cells[2]} ${cells[3].split(" ")[0]}`;
+      table.setRows(step.tables[table.caption].map((cells, at) => ({ cells, moved: outcome(cells) !== outcome(original[at]) })));
     }
     const verdicts = new Map(step.links.map(([a, b, verdict]) => [JSON.stringify([a, b]), verdict]));
     const rows = pairs.map((pair, at) => ({
       ...pair,
       score: step.factors[0] * terms[at][0] + step.factors[1] * terms[at][1],
-      match: verdicts.get(JSON.stringify([pair.state_a, pair.state_b])) ?? null,
+      match: verdicts.get(JSON.stringify([pair.state_a, pair.state_b])) ?? "no",
     }));
     view.data("table", rows).runAsync();
-  }
-
-  function fillTable(table, rows, original) {
-    table.tBodies[0].replaceChildren();
-    rows.forEach((cells, at) => {
-      const row = table.tBodies[0].insertRow();
-      cells.forEach((text) => (row.insertCell().textContent = text));
-      row.classList.toggle("moved", String(cells.slice(0, 4)) !== String(original[at].slice(0, 4)));
-    });
   }
 
   function showNearest() {
@@ -51,7 +43,7 @@ widgets.weights = ({ own, steps, terms }, view, datasets) => {
     event.preventDefault();
     show(current + move);
   });
-  form.addEventListener("reset", () => show(own));
+  form.querySelector("button").addEventListener("click", () => show(own));
   addEventListener("pageshow", showNearest);
   showNearest();
 };

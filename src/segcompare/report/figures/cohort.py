@@ -1,33 +1,57 @@
 """The figures of a cohort."""
 
 import math
+from functools import partial
 
 import numpy as np
 import polars as pl
 
+from segcompare.annotate.results import Annotations
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.geometry import clustered, distances, mapped
 from segcompare.core.arrays import ratio
-from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL, ORANGE
-from segcompare.report.figures.figure import BLUES, Figure, Spec, category, quantity, tooltips
+from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL, ORANGE, RED
+from segcompare.report.figures.differences import effect_figure, groups_locus
+from segcompare.report.figures.figure import (
+    BLUES,
+    Figure,
+    Spec,
+    Widget,
+    category,
+    quantity,
+    tooltips,
+)
 
 _MOST_CELLS = 140
 _MOST_NAMED_POINTS = 20
+_NEIGHBOURS = 10
+_PICKED = {"name": "picked", "value": ""}  # The page sets it to the sample that the reader has found.
 _NO_GROUP = "(no group)"
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left")
 
 
-def figures(result: CohortComparison) -> list[Figure]:
+def figures(result: CohortComparison, annotations: Annotations) -> list[Figure]:
     samples = result.samples.with_columns(pl.col("group").fill_null(_NO_GROUP))
     drawn = [_heatmap(result, samples), _map(result, samples), _spread(result)]
     if result.groups and samples["to_own_group"].count():
         drawn.append(_apart(result, samples))
+    if result.differences:
+        if result.differences.regions["q"].count():
+            drawn.append(effect_figure(result.differences.regions, result.differences.fdr))
+        drawn.append(groups_locus(result, result.differences, annotations))
     return drawn
+
+
+def _sample_finder(result: CohortComparison) -> Widget:
+    nearest = result.neighbours().filter(pl.col("rank") <= _NEIGHBOURS)
+    groups = [facts.group for facts in result.inputs]
+    data = {"names": result.names, "groups": groups, "score": result.leading_score.name, "nearest": nearest}
+    return Widget("finder", data)
 
 
 def _by_group(samples: pl.DataFrame, *, shapes: bool) -> Spec:
     groups = samples["group"].unique(maintain_order=True).to_list()
-    legend = None if groups == [_NO_GROUP] else {"symbolLimit": 60}
+    legend = None if groups == [_NO_GROUP] else {"symbolLimit": 60, "orient": "bottom", "columns": 4}
     channels = {"color": CATEGORIES, **({"shape": _SHAPES} if shapes else {})}
     return {
         channel: category("group", "group", groups, scale={"range": list(values)}, legend=legend)
@@ -60,13 +84,18 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     block = math.ceil(count / _MOST_CELLS)
     cells = _cells(result, order, block)
     leaves = samples[order].with_row_index("row")
-    side = max(11, min(34, 480 // count)) * count if block == 1 else 760
+    side = min(34 * count, 440 if result.kind.confounders else 520)
     names = {
         "values": [at + 0.5 for at in range(count)],
         "labelExpr": "names[floor(datum.value)]",
         "labelOverlap": False,
+        "tickCount": count,
     }
-    axis = names | {"grid": False, "ticks": False, "domain": False, "labelFontSize": 10} if block == 1 else None
+    axis = (
+        names | {"grid": False, "ticks": False, "domain": False, "labelFontSize": min(10, 0.95 * side / count)}
+        if block == 1
+        else None
+    )
 
     def along(name: str, *, down: bool, axis: Spec | None = None) -> Spec:
         return quantity(name, scale={"domain": [0, count], "nice": False, "reverse": down}, axis=axis)
@@ -88,7 +117,7 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
 
     tree = {
         "data": {"name": "tree"},
-        "width": 110,
+        "width": 60,
         "height": side,
         "mark": {"type": "rule", "color": "#444", "strokeWidth": 1 if block == 1 else 0.5},
         "encoding": {
@@ -100,10 +129,12 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
             "y2": {"field": "leaf_to"},
         },
     }
-    scale = {**BLUES, "reverse": result.leading_score.distance, "zero": False}
-    matrix = {
-        "width": side,
-        "height": side,
+    lowest, highest = np.nanquantile(cells[result.leading_score.name].to_numpy(), [0, 1]).tolist()
+    if highest - lowest < 0.01:  # One value alone would give the legend no range.
+        lowest, highest = lowest - 0.01, highest + 0.01
+    scale = {**BLUES, "reverse": result.leading_score.distance, "domain": [lowest, highest], "nice": False}
+    legend = {"orient": "bottom", "format": ".3f", "values": [lowest, (lowest + highest) / 2, highest]}
+    matrix: Spec = {
         "transform": [
             {"calculate": f"min(datum.{at} + {block}, {count})", "as": f"{at}_to"} for at in ("row", "column")
         ],
@@ -118,19 +149,36 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
                 and axis | {"labelAngle": -90, "labelAlign": "right", "labelBaseline": "middle", "labelFlush": False},
             ),
             "x2": {"field": "column_to"},
-            "fill": quantity(result.leading_score.name, result.leading_score.name, scale=scale),
+            "fill": quantity(result.leading_score.name, result.leading_score.name, scale=scale, legend=legend),
             "tooltip": tooltips(cells, "a", "b", result.leading_score.name),
         },
     }
+    marked = [{"filter": "datum.name === picked"}, {"calculate": "datum.row + 0.5", "as": "row"}]
+    line = {"type": "rule", "color": RED, "strokeWidth": 1.5}
+    name = {"type": "text", "color": RED, "fontWeight": 600, "y": -8}
+    marks = [
+        {"mark": line, "encoding": {"y": {"field": "row", "type": "quantitative"}}},
+        {"mark": line, "encoding": {"x": {"field": "row", "type": "quantitative"}}},
+        {"mark": name, "encoding": {"x": {"field": "row", "type": "quantitative"}, "text": {"field": "name"}}},
+    ]
+    matrix = {
+        "width": side,
+        "height": side,
+        "layer": [matrix, {"data": {"name": "leaves"}, "transform": marked, "layer": marks}],
+    }
     panels = [tree, *([strip({"type": "rect"}, _by_group(samples, shapes=False), 12)] if result.groups else []), matrix]
     for column in result.kind.confounders:
-        length = quantity(column, column.replace("_", " "), axis={"format": "~s", "values": [samples[column].max()]})
+        length = quantity(
+            column,
+            column.replace("_", " "),
+            axis={"format": ",d", "values": [samples[column].max()], "labelFlush": True},
+        )
         bar = {"type": "rect", "color": NEUTRAL, "stroke": "white", "strokeWidth": 1 if block == 1 else 0}
-        panels.append(strip(bar, {"x": length, "x2": {"datum": 0}}, 56))
-    spec = {"params": [{"name": "names", "value": leaves["name"].to_list()}], "hconcat": panels, "spacing": 8}
+        panels.append(strip(bar, {"x": length, "x2": {"datum": 0}}, 44))
+    spec = {"params": [{"name": "names", "value": leaves["name"].to_list()}, _PICKED], "hconcat": panels, "spacing": 8}
     guide = (
         f"Darker pairs are more alike by {result.leading_score.name}; the colours span this cohort's range, and the "
-        "diagonal is blank. The tree joins the most alike first. Hover over a cell or a strip for names."
+        "diagonal is blank. The tree joins the most alike first. Hover for names."
     )
     if block > 1:
         guide += f" Each cell is the mean of {block} by {block} neighbouring samples."
@@ -138,18 +186,33 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         "leaves": leaves,
         "tree": pl.DataFrame(branches, schema=["leaf", "height", "leaf_to", "height_to"], orient="row"),
     }
-    return Figure(name="heatmap", title="All pairs, clustered", guide=guide, data=cells, spec=spec, extra=extra)
+    return Figure(
+        name="heatmap",
+        title="All pairs, clustered",
+        widget=partial(_sample_finder, result),
+        guide=guide,
+        data=cells,
+        spec=spec,
+        extra=extra,
+    )
 
 
-def _scatter(samples: pl.DataFrame, x: Spec, y: Spec, named: str) -> Spec:
+def _scatter(samples: pl.DataFrame, all_samples: pl.DataFrame, x: Spec, y: Spec, named: str) -> Spec:
     points = {"type": "point", "filled": True, "size": 90 if samples.height < 100 else 35, "opacity": 0.85}
-    label = {"type": "text", "align": "left", "dx": 8, "fontSize": 10, "color": "#444", "limit": 160}
+    label = {"type": "text", "align": "left", "dx": 8, "fontSize": 10, "color": "#444"}
     at = {"x": x | {"axis": {"tickCount": 6}}, "y": y | {"axis": {"tickCount": 6}}, "tooltip": tooltips(samples)}
+    picked = [{"filter": "datum.name === picked"}]
     layers = [
-        {"mark": points, "encoding": at | _by_group(samples, shapes=True)},
+        {"mark": points, "encoding": at | _by_group(all_samples, shapes=True)},
         {"transform": [{"filter": named}], "mark": label, "encoding": at | {"text": {"field": "name"}}},
+        {"transform": picked, "mark": {"type": "point", "size": 350, "color": RED, "opacity": 1}, "encoding": at},
+        {
+            "transform": picked,
+            "mark": label | {"dx": 0, "dy": -18, "align": "center", "color": RED, "fontSize": 12},
+            "encoding": at | {"text": {"field": "name"}},
+        },
     ]
-    return {"width": 400, "height": 400, "layer": layers}
+    return {"params": [_PICKED], "width": 400, "height": 400, "layer": layers}
 
 
 def _same_scale(frame: pl.DataFrame, *columns: str) -> Spec:
@@ -173,7 +236,7 @@ def _map(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         )
         for axis in (0, 1)
     )
-    spec = _scatter(frame, x, y, str(frame.height <= _MOST_NAMED_POINTS and not result.groups).lower())
+    spec = _scatter(frame, samples, x, y, str(frame.height <= _MOST_NAMED_POINTS).lower())
     guide = f"Samples that are alike by {result.leading_score.name} lie close together, as far as two axes can show."
     return Figure(name="map", title="A map of the samples", guide=guide, data=frame, spec=spec)
 
@@ -225,7 +288,7 @@ def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     scale = _same_scale(frame, "to_own_group", "to_nearest_group")
     x = quantity("to_own_group", f"mean {result.leading_score.name} with its own group", scale=scale)
     y = quantity("to_nearest_group", f"mean {result.leading_score.name} with the nearest other group", scale=scale)
-    spec = _scatter(frame, x, y, "datum.apart" if frame["apart"].sum() <= _MOST_NAMED_POINTS else "false")
+    spec = _scatter(frame, samples, x, y, "datum.apart" if frame["apart"].sum() <= _MOST_NAMED_POINTS else "false")
     low, high = ({"datum": end, "type": "quantitative"} for end in scale["domain"])
     diagonal = {
         "data": {"values": [{"line": 1}]},

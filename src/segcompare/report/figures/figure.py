@@ -1,5 +1,6 @@
 """A figure with its data, and the parts that figures share."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,9 @@ Spec = dict[str, Any]  # A part of a Vega-Lite specification, which is JSON.
 MOST_STATES = 120
 _FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 BLUES = {"range": ["#f7fbff", "#c6dbef", "#6baed6", "#2171b5", "#08306b"], "interpolate": "lab"}
+# With its labels and its legend, a figure fits an A4 page of 794 by 1,123 pixels. No label is cut short.
+SIDE = 520
+MOST_HEIGHT = 820
 _CONFIG = {
     "font": _FONT,
     "view": {"stroke": None},
@@ -24,28 +28,41 @@ _CONFIG = {
         "titleFontSize": 12,
         "titleFontWeight": 500,
         "gridColor": "#ececec",
-        "labelLimit": 240,
+        "labelLimit": 0,
+        "maxExtent": 2000,
     },
-    "legend": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 500, "labelLimit": 240, "titleLimit": 240},
-    "header": {"labelFontSize": 12, "labelFontWeight": 600, "labelLimit": 400},
-    "title": {"fontSize": 12, "fontWeight": 600, "subtitleColor": "#555"},
+    "legend": {"labelFontSize": 11, "titleFontSize": 12, "titleFontWeight": 500, "labelLimit": 0, "titleLimit": 0},
+    "header": {"labelFontSize": 12, "labelFontWeight": 600, "labelLimit": 0},
+    "title": {"fontSize": 12, "fontWeight": 600, "subtitleColor": "#555", "subtitleFontSize": 11},
     "mark": {"aria": False},
 }
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class DataTable:
+    """The first rows of a `file` that has `rows_in_file`. Its columns chrom, start and end are shown as one place."""
+
+    caption: str
+    rows: pl.DataFrame
+    file: str
+    rows_in_file: int
+
+
 @dataclass(frozen=True)
 class Widget:
-    """Controls beside a figure. The page takes them from assets/<name>.html, and runs assets/<name>.js with `data`."""
+    """Controls above a figure. The page takes them from assets/<name>.html, and runs assets/<name>.js with `data`."""
 
     name: str
     data: Mapping[str, object]
+    tables: Sequence[DataTable] = ()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Figure:
     """`guide` says how to read it. The `spec` draws `data` under the name "table", and each of `extra` by its key.
 
-    `widget` is a function, as only the page needs its work done.
+    `subject` names the inputs. `data_name` is for the file of its numbers, where a table of the result has its name.
+    `widget` is a function, as only the page needs its work done. A figure that `leads` comes first on the page.
     """
 
     name: str
@@ -54,15 +71,25 @@ class Figure:
     data: pl.DataFrame
     spec: Spec
     extra: Mapping[str, pl.DataFrame] = field(default_factory=dict)
-    draws_all_rows: bool = True
+    subject: str = ""
+    data_name: str = ""
+    leads: bool = False
     widget: Callable[[], Widget] | None = None
+
+    @property
+    def files(self) -> dict[str, pl.DataFrame]:
+        """Its numbers by the name of their file, the main ones first."""
+        stem = self.data_name or self.name
+        return {f"{stem}.tsv": self.data} | {f"{stem}_{name}.tsv": frame for name, frame in self.extra.items()}
 
     @property
     def datasets(self) -> dict[str, pl.DataFrame]:
         return {"table": self.data, **self.extra}
 
     def without_data(self) -> Spec:
-        return {"data": {"name": "table"}, "config": _CONFIG, "description": self.title, **self.spec}
+        subtitle = textwrap.wrap(self.subject, 110, break_on_hyphens=False)
+        title = {"text": self.title, "subtitle": subtitle, "anchor": "start", "fontSize": 14, "offset": 12}
+        return {"data": {"name": "table"}, "config": _CONFIG, "description": self.title, **self.spec, "title": title}
 
     def _rows(self) -> Spec:
         return {name: frame.to_dicts() for name, frame in self.datasets.items()}
@@ -105,16 +132,16 @@ def tooltips(frame: pl.DataFrame, *columns: str) -> list[Spec]:
     return tips
 
 
-def cell_size(*counts: int) -> int:
-    """Never under the height of a label."""
-    return max(11, min(38, 520 // max(counts)))
+def cell_size(*counts: int, side: int = SIDE) -> float:
+    return min(38, side / max(counts))
 
 
-def label_axis(labels: Sequence[str], step: int, *, across: bool) -> Spec:
-    upright = not across or max(map(len, labels)) * 7 < step
+def label_axis(labels: Sequence[str], step: float, *, across: bool) -> Spec:
+    font_size = min(11, 0.95 * step)
+    upright = not across or max(map(len, labels)) * 0.64 * font_size < step
     return {
         "labelAngle": 0 if upright else -90,
-        "labelFontSize": min(11, step - 1),
+        "labelFontSize": font_size,
         "ticks": False,
         "domain": False,
         "labelPadding": 4,
@@ -122,10 +149,14 @@ def label_axis(labels: Sequence[str], step: int, *, across: bool) -> Spec:
 
 
 def heatmap(
-    frame: pl.DataFrame, rows: tuple[str, Sequence[str]], columns: tuple[str, Sequence[str]], color: Spec
+    frame: pl.DataFrame,
+    rows: tuple[str, Sequence[str]],
+    columns: tuple[str, Sequence[str]],
+    color: Spec,
+    side: int = SIDE,
 ) -> Spec:
     """Column state_a down and state_b across, each given as (axis title, labels in order)."""
-    step = cell_size(len(rows[1]), len(columns[1]))
+    step = cell_size(len(rows[1]), len(columns[1]), side=side)
     return {
         "width": step * len(columns[1]),
         "height": step * len(rows[1]),
@@ -134,7 +165,9 @@ def heatmap(
             "x": category("state_b", *columns, axis=label_axis(columns[1], step, across=True)),
             "tooltip": tooltips(frame),
         },
-        "layer": [{"mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.5}, "encoding": {"color": color}}],
+        "layer": [
+            {"mark": {"type": "rect", "stroke": "white", "strokeWidth": step / 60}, "encoding": {"color": color}}
+        ],
     }
 
 
@@ -144,19 +177,33 @@ def distance_color(frame: pl.DataFrame) -> Spec:
     return quantity("emission_distance", "distance", scale=scale)
 
 
-def match_marks(step: int) -> Spec:
+def match_marks(step: float) -> Spec:
     """A dot on each mutual match, and a ring on each partial one."""
     return {
-        "transform": [{"filter": "isValid(datum.match)"}],
-        "mark": {"type": "point", "size": min(110, step * step // 2), "stroke": "#222", "strokeWidth": 1, "opacity": 1},
+        "transform": [{"filter": "datum.match != 'no'"}],
+        "mark": {
+            "type": "point",
+            "size": min(110, step * step / 2),
+            "stroke": "#222",
+            "strokeWidth": min(1, step / 10),
+            "opacity": 1,
+        },
         "encoding": {
-            "fill": category("match", "match", ["mutual", "partial"], scale={"range": ["#e69f00", "#ffffff"]})
+            "fill": category(
+                "match",
+                "match",
+                ["mutual", "partial"],
+                scale={"range": ["#e69f00", "#ffffff"]},
+                legend={"symbolSize": 100},
+            )
         },
     }
 
 
 def with_matches(pairs: pl.DataFrame, matches: Matches) -> pl.DataFrame:
-    """The pairs with the column match: the verdict, where either state has the other as its counterpart."""
+    """The pairs with the column match: the verdict if either state is the other's counterpart, or else no."""
     rows = [(*states, verdict) for states, verdict in matches.links().items()]
     links = pl.DataFrame(rows, schema=dict.fromkeys(("state_a", "state_b", "match"), pl.String), orient="row")
-    return pairs.join(links, on=["state_a", "state_b"], how="left", maintain_order="left")
+    return pairs.join(links, on=["state_a", "state_b"], how="left", maintain_order="left").with_columns(
+        pl.col("match").fill_null("no")
+    )

@@ -1,9 +1,12 @@
 """The figures of models compared by their emissions."""
 
+import numpy as np
 import polars as pl
 
 from segcompare.report.figures.figure import (
+    MOST_HEIGHT,
     MOST_STATES,
+    SIDE,
     Figure,
     Spec,
     category,
@@ -12,12 +15,15 @@ from segcompare.report.figures.figure import (
     heatmap,
     label_axis,
     match_marks,
+    quantity,
     tooltips,
     with_matches,
 )
 from segcompare.states.models import ModelComparison
 
-_MOST_CELLS = 40_000
+_MOST_PANELS = 6
+_MOST_MODELS = 30
+_NEW_STATES = "(new states)"
 
 
 def figures(result: ModelComparison) -> list[Figure]:
@@ -34,13 +40,13 @@ def _distance(result: ModelComparison) -> Figure:
     rows = _states(whole["state_a"])
     frames: list[pl.DataFrame] = []
     panels: list[Spec] = []
-    for pair, table in zip(result.pairs, tables, strict=True):
+    is_large = max(len(rows), *(table["state_b"].n_unique() for table in tables)) > 40
+    side = SIDE if is_large or len(tables) == 1 else 230
+    for pair, table in zip(result.pairs, tables[: 1 if is_large else _MOST_PANELS], strict=False):
         columns = _states(table["state_b"])
         frame = table.filter(pl.col("state_a").is_in(rows), pl.col("state_b").is_in(columns))
-        if sum(drawn.height for drawn in frames) + frame.height > _MOST_CELLS:
-            break
-        panel = heatmap(frame, (result.names[0], rows), (pair.name, columns), distance_color(whole))
-        panel["layer"].append(match_marks(cell_size(len(rows), len(columns))))
+        panel = heatmap(frame, (result.names[0], rows), (pair.name, columns), distance_color(whole), side)
+        panel["layer"].append(match_marks(cell_size(len(rows), len(columns), side=side)))
         panels.append(panel | {"transform": [{"filter": f"datum.model === models[{len(panels)}]"}]})
         frames.append(frame)
     frame = pl.concat(frames)
@@ -50,42 +56,83 @@ def _distance(result: ModelComparison) -> Figure:
     )
     if frame.height < whole.height:
         guide += f" Only the first {MOST_STATES} states of the first {len(frames)} models are drawn."
-    spec = {"params": [{"name": "models", "value": result.names[1:]}], "vconcat": panels}
+    spec = {"params": [{"name": "models", "value": result.names[1:]}], "concat": panels, "columns": 2}
     return Figure(name="distance", title="Emission distance", guide=guide, data=frame, spec=spec)
 
 
 def _series(result: ModelComparison) -> Figure:
-    fates = pl.concat(pair.fate_table() for pair in result.pairs)
-    rows = _states(fates["state"])
-    models = result.names[1 : MOST_STATES + 1]
-    frame = fates.filter(pl.col("state").is_in(rows), pl.col("model").is_in(models))
-    step = min(26, cell_size(len(rows)) + 3)
-    color = distance_color(frame)
-    width = min(130, max(40, 900 // len(models)))
-    words = (
-        "datum.fate == 'vanishes' ? 'vanishes' : (datum.fate == 'persists' ? '' : datum.fate + ': ') + datum.partners"
+    """A cell has a line per partner, so each row is as high as its fullest cell. The last row has the new states."""
+    pairs = result.pairs[:_MOST_MODELS]
+    states = [fate.match.state for fate in pairs[0].fates[:MOST_STATES]]
+    cells = []
+    for pair in pairs:
+        for row, fate in enumerate(pair.fates[:MOST_STATES]):
+            outcome = [] if fate.outcome == "persists" else [f"{fate.outcome}:" if fate.partners else fate.outcome]
+            lines = [*outcome, *fate.partners, *(["(close)"] if fate.close else [])]
+            cells.append((row, fate.match.state, pair.name, lines, fate.match.emission_distance))
+        new_states = [match.state for match in pair.matches.b if match.verdict == "none"]
+        cells.append((len(states), _NEW_STATES, pair.name, new_states or ["-"], None))
+    table = pl.DataFrame(cells, schema=["row", "state", "model", "lines", "emission_distance"], orient="row")
+    table = table.cast({"emission_distance": pl.Float64})
+
+    lines_of_row = table.group_by("row").agg(pl.col("lines").list.len().max()).sort("row")["lines"].to_numpy() + 0.5
+    width = min(150, 560 / len(pairs))
+    longest = max(len(line) for *_, lines, _ in cells for line in lines)
+    line_height = min(13, MOST_HEIGHT / lines_of_row.sum(), 2 * width / longest)
+    bottoms = np.cumsum(lines_of_row) * line_height
+    rows = table["row"].to_numpy()
+    frame = table.select("state", "model", "emission_distance", fate=pl.col("lines").list.join("\n")).with_columns(
+        top=(bottoms - lines_of_row * line_height)[rows], bottom=bottoms[rows]
     )
-    on_dark = {"test": f"datum.emission_distance < {color['scale']['domain'][1] / 2}", "value": "white"}
-    spec = {
-        "width": width * len(models),
-        "height": step * len(rows),
-        "transform": [{"calculate": words, "as": "label"}],
-        "encoding": {
-            "y": category("state", result.names[0], rows, axis=label_axis(rows, step, across=False)),
-            "x": category("model", None, models, axis=label_axis(models, width, across=True) | {"orient": "top"}),
-            "tooltip": tooltips(frame),
-        },
-        "layer": [
-            {"mark": {"type": "rect", "stroke": "white"}, "encoding": {"fill": color}},
-            {
-                "mark": {"type": "text", "fontSize": 11, "limit": width - 4},
-                "encoding": {"text": {"field": "label"}, "color": {"condition": on_dark, "value": "#222"}},
-            },
-        ],
+
+    models = [pair.name for pair in pairs]
+    color = distance_color(frame)
+    top = quantity("top", scale=None, axis=None)
+    text = {
+        "type": "text",
+        "fontSize": 0.85 * line_height,
+        "lineHeight": line_height,
+        "baseline": "top",
+        "dy": 0.3 * line_height,
     }
+    x = category("model", None, models, axis=label_axis(models, width, across=True) | {"orient": "top"})
+    is_dark = f"isValid(datum.emission_distance) && datum.emission_distance < {color['scale']['domain'][1] / 2}"
+    layers = [
+        {
+            "mark": {"type": "rect", "stroke": "white"},
+            "encoding": {
+                "x": x,
+                "y": top,
+                "y2": {"field": "bottom"},
+                "fill": color,
+                "tooltip": tooltips(frame, "state", "model", "fate", "emission_distance"),
+            },
+        },
+        {
+            "mark": text | {"lineBreak": "\n"},
+            "encoding": {
+                "x": x,
+                "y": top,
+                "text": {"field": "fate"},
+                "color": {"condition": {"test": is_dark, "value": "white"}, "value": "#222"},
+            },
+        },
+        {
+            "transform": [{"filter": {"field": "model", "equal": models[0]}}],
+            "mark": text | {"x": -6, "align": "right"},
+            "encoding": {"y": top, "text": {"field": "state"}},
+        },
+    ]
     guide = (
         "Each cell names the partners of a state of the reference in one model. Dark means that the nearest is alike."
     )
-    if frame.height < fates.height:
-        guide += f" Only the first {MOST_STATES} states and models are drawn."
-    return Figure(name="series", title="The reference's states in each model", guide=guide, data=frame, spec=spec)
+    if len(pairs) < len(result.pairs) or len(states) < len(pairs[0].fates):
+        guide += f" Only the first {MOST_STATES} states and {_MOST_MODELS} models are drawn."
+    return Figure(
+        name="series",
+        title="The reference's states in each model",
+        subject=f"The rows are the states of {result.names[0]}.",
+        guide=guide,
+        data=frame,
+        spec={"width": width * len(pairs), "height": float(bottoms[-1]), "layer": layers},
+    )

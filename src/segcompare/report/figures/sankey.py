@@ -6,14 +6,12 @@ import polars as pl
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
 from segcompare.core.palette import NEUTRAL, state_colors
-from segcompare.report.figures.figure import Figure, Spec, quantity, tooltips
+from segcompare.report.figures.figure import MOST_HEIGHT, Figure, Spec, quantity, tooltips
 from segcompare.states.compare import StateComparison
 from segcompare.units import format_bp
 
-_WIDTH = 520
+_WIDTH = 400
 _BAR = 14
-_GAP = 4
-_LINE = 13
 _SMALLEST_SHARE = 0.03
 _SCALE_NOTE = "Bar height follows the square root of a state's bases; a ribbon's end is its share of that state."
 
@@ -29,7 +27,8 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
     columns = columns[evidence.bases_b[columns] > 0]
     columns = columns[np.argsort(partner_row[columns], kind="stable")]
     flows = evidence.overlap_bp[np.ix_(rows, columns)]
-    height = max(380, 24 * max(flows.shape))
+    height = min(MOST_HEIGHT, max(380, 24 * max(flows.shape)))
+    line = min(13, 0.6 * height / max(flows.shape))
 
     colors = [state_colors(labels[0], result.a.segments.colors), state_colors(labels[1], result.b.segments.colors)]
     if not result.b.segments.colors:
@@ -41,7 +40,7 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
     ribbons, bars = {"overlap_bp": flows[row, column]}, []
     for side, (name, states, own) in enumerate((("a", rows, row), ("b", columns, column))):
         size = sizes[side][states]
-        top, bar = _stacked(np.sqrt(size), height)
+        top, bar = _stacked(np.sqrt(size), height, line)
         share = ribbons["overlap_bp"] / size[own]
         bottom = top[own] + bar[own] * flows.cumsum(axis=1 - side)[row, column] / size[own]
         ribbons |= {f"share_of_{name}": share, f"top_{name}": bottom - bar[own] * share, f"bottom_{name}": bottom}
@@ -58,7 +57,7 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
     frame = frame.filter(pl.max_horizontal("share_of_a", "share_of_b") >= _SMALLEST_SHARE)
 
     guide = (
-        f"Each ribbon carries bases from a state of A to a state of B. {_SCALE_NOTE} Ribbons under "
+        f"Each ribbon carries bases from a state on the left to a state on the right. {_SCALE_NOTE} Ribbons under "
         f"{_SMALLEST_SHARE:.0%} of both their states are left out.{note}"
     )
     nodes = pl.concat(bars)
@@ -67,21 +66,23 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
         title="Where the bases go",
         guide=guide,
         data=frame,
-        spec=_spec(frame, nodes, height),
+        spec=_spec(frame, nodes, height, line, result.names),
+        subject=_SCALE_NOTE,
         extra={"bars": nodes},
     )
 
 
-def _stacked(weights: Floats, height: int) -> tuple[Floats, Floats]:
+def _stacked(weights: Floats, height: int, line: float) -> tuple[Floats, Floats]:
     """The top and height of each bar, with room for every label."""
-    bar = weights / weights.sum() * (height - 0.5 * (_LINE + _GAP) * len(weights))
+    gap = 0.3 * line
+    bar = weights / weights.sum() * (height - 0.5 * (line + gap) * len(weights))
     for _ in range(20):
-        slot = np.maximum(bar, _LINE) + _GAP
+        slot = np.maximum(bar, line) + gap
         bar = bar * height / slot.sum()
     return np.cumsum(slot) - (slot + bar) / 2, bar
 
 
-def _spec(ribbons: pl.DataFrame, bars: pl.DataFrame, height: int) -> Spec:
+def _spec(ribbons: pl.DataFrame, bars: pl.DataFrame, height: int, line: float, names: list[str]) -> Spec:
     def pixels(name: str) -> Spec:
         return quantity(name, scale=None, axis=None)
 
@@ -104,7 +105,15 @@ def _spec(ribbons: pl.DataFrame, bars: pl.DataFrame, height: int) -> Spec:
             "tooltip": tooltips(ribbons, "state_a", "state_b", "overlap_bp", "share_of_a", "share_of_b"),
         },
     }
-    layers: list[Spec] = [flow]
+    headings = [
+        {"name": names[0], "x": _WIDTH * 0.3, "align": "right"},
+        {"name": names[1], "x": _WIDTH * 0.7, "align": "left"},
+    ]
+    heading = {"type": "text", "y": -10, "fontWeight": 600, "align": {"expr": "datum.align"}}
+    layers: list[Spec] = [
+        flow,
+        {"data": {"values": headings}, "mark": heading, "encoding": {"x": pixels("x"), "text": {"field": "name"}}},
+    ]
     for side, left, align, label_at in (("a", 0, "right", -6), ("b", _WIDTH - _BAR, "left", _WIDTH + 6)):
         of_side = [
             {"filter": {"field": "side", "equal": side}},
@@ -123,13 +132,12 @@ def _spec(ribbons: pl.DataFrame, bars: pl.DataFrame, height: int) -> Spec:
                 "encoding": bar,
             },
             {
-                "mark": {"type": "text", "x": label_at, "align": align, "fontSize": 11, "limit": 260},
+                "mark": {"type": "text", "x": label_at, "align": align, "fontSize": min(11, 1.1 * line)},
                 "encoding": {"y": pixels("middle"), "text": {"field": "label"}},
             },
         ]
         layers.append({"data": {"name": "bars"}, "transform": of_side, "layer": parts})
     return {
-        "title": {"text": "A (left) to B (right)", "subtitle": _SCALE_NOTE},
         "width": _WIDTH,
         "height": height,
         "layer": layers,

@@ -9,9 +9,16 @@ import polars as pl
 
 from segcompare.annotate.results import Annotations
 from segcompare.core.arrays import Ints
+from segcompare.core.inputs import label_column
+from segcompare.core.palette import NEUTRAL, state_colors, visible
+from segcompare.core.scores import AGREEMENT, ARI, KAPPA, NMI
+from segcompare.report.figures.chromosomes import per_chromosome
 from segcompare.report.figures.figure import (
     BLUES,
+    MOST_HEIGHT,
     MOST_STATES,
+    SIDE,
+    DataTable,
     Figure,
     Spec,
     Widget,
@@ -25,14 +32,17 @@ from segcompare.report.figures.figure import (
     tooltips,
     with_matches,
 )
+from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, Track, locus_figure
 from segcompare.report.figures.sankey import sankey
 from segcompare.report.words.states import summary
+from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
 
 _MOST_MARKS = 40
 _SLIDER_STEPS = 20
-_MOST_ENRICHMENTS = 50_000
+_MOST_MARGINS = 4
+_STATES_IN_A_SMALL_PANEL = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +58,8 @@ def figures(result: StateComparison, annotations: Annotations) -> list[Figure]:
     evidence = result.evidence
     rows, columns = _largest(evidence.bases_a), _largest(evidence.bases_b)
     axes = [
-        (f"A: {result.names[0]}", [evidence.labels_a[row] for row in rows]),
-        (f"B: {result.names[1]}", [evidence.labels_b[column] for column in columns]),
+        (result.names[0], [evidence.labels_a[row] for row in rows]),
+        (result.names[1], [evidence.labels_b[column] for column in columns]),
     ]
     cells = (rows[:, None] * len(evidence.labels_b) + columns).ravel()
     all_drawn = len(cells) == evidence.overlap_bp.size
@@ -62,7 +72,54 @@ def figures(result: StateComparison, annotations: Annotations) -> list[Figure]:
         by_emissions = [_emissions(result, shown, evidence.emissions), _distance(shown)]
         if all_drawn and result.rule.name != "namesake":
             score = replace(score, widget=partial(_weight_slider, result, annotations))
-    return [score, sankey(result, rows, columns, note), *by_emissions, _enrichment(shown, evidence.margins)]
+    drawn = [score, sankey(result, rows, columns, note), *by_emissions, _enrichment(shown, evidence.margins)]
+    if result.chromosomes.height > 1:
+        drawn.append(per_chromosome(result.chromosomes, (NMI, ARI, AGREEMENT, KAPPA)))
+    if result.changes:
+        drawn.append(_locus(result, result.changes, annotations))
+    return drawn
+
+
+def _locus(result: StateComparison, changes: StateChanges, annotations: Annotations) -> Figure:
+    """A state of B has the colour of its counterpart, so that what is alike looks alike."""
+    placed_a, placed_b = result.placed
+    given_colors = result.b.segments.colors | result.a.segments.colors if result.namesakes else result.a.segments.colors
+    colors = dict(zip(placed_a.labels, state_colors(placed_a.labels, given_colors), strict=True))
+    names_of_b = result.names_of_b()
+    own_colors = state_colors(placed_a.labels + placed_b.labels, given_colors if result.namesakes else {})[
+        len(colors) :
+    ]
+    for match, own_color in zip(result.matches.b, own_colors, strict=True):
+        colors.setdefault(names_of_b[match.state], colors[match.counterpart] if match.counterpart else own_color)
+    colors = {name: visible(color) for name, color in colors.items()} | {"switch": "#222222", "shift": NEUTRAL}
+
+    regions = changes.regions
+    tracks = [
+        Track(name=result.names[0], spans=placed_a.runs.spans, kind=label_column(placed_a.labels, placed_a.runs.state)),
+        Track(
+            name=result.names[1],
+            spans=placed_b.runs.spans,
+            kind=label_column(tuple(names_of_b.values()), placed_b.runs.state),
+        ),
+        Track(name="changes", spans=result.scope.chroms.spans_of(regions), kind=regions["change"]),
+    ]
+    rows = changes.longest(MOST_TABLE_ROWS).select(
+        "chrom",
+        "start",
+        "end",
+        size_bp=pl.col("end") - pl.col("start"),
+        in_A="state_a",
+        in_B=pl.col("state_b").replace(names_of_b),
+        change="change",
+    )
+    table = DataTable(
+        caption="The longest changed regions",
+        rows=annotations.with_genes(rows),
+        file="changes.bed",
+        rows_in_file=regions.height,
+    )
+    locus = Locus(scope=result.scope, tracks=tracks, colors=colors, tables=[table], flank=20_000)
+    return locus_figure("locus", "Each input's states, and under them the changes.", locus, annotations, names_of_b)
 
 
 def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
@@ -83,7 +140,7 @@ def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
                 "differing": sum((old.match, old.verdict) != (new.match, new.verdict) for old, new in both),
                 "answer": " ".join(words.answer),
                 "methods": words.methods,
-                "tables": {table.caption: table.shown for table in words.tables},
+                "tables": {table.caption: table.rows for table in words.tables if table.file == "matches.tsv"},
             }
         )
     terms = np.array([result.evidence.by_emissions, result.evidence.by_position]).reshape(2, -1)
@@ -102,7 +159,7 @@ def _marked_heatmap(frame: pl.DataFrame, shown: _Shown, color: Spec) -> Spec:
 
 def _score(shown: _Shown) -> Figure:
     frame = shown.pairs.select("state_a", "state_b", "score", "match", "overlap_bp")
-    color = quantity("score", "score", scale={**BLUES, "zero": True})
+    color = quantity("score", "combined score", scale={**BLUES, "zero": True})
     guide = "Darker pairs are more alike. Orange dots are mutual matches, white dots parts of a split or merge."
     return Figure(
         name="score",
@@ -121,7 +178,8 @@ def _distance(shown: _Shown) -> Figure:
 
 
 def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
-    drawn = margins[: max(1, _MOST_ENRICHMENTS // shown.pairs.height)]
+    most_states = max(len(labels) for _, labels in shown.axes)
+    drawn = margins[: _MOST_MARGINS if most_states <= _STATES_IN_A_SMALL_PANEL else 1]
     frame = pl.concat(
         shown.pairs.select(
             "state_a", "state_b", margin_bp=pl.lit(margin, pl.Int64), fold_enrichment=f"fold_enrichment_{margin}"
@@ -136,16 +194,13 @@ def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
         "interpolate": "lab",
     }
     ticks = [10.0**power for power in range(-round(math.log10(top)), round(math.log10(top)) + 1)]
-    color = quantity("drawn", "fold", scale=scale, legend={"values": ticks, "format": "~g"})
-    panel = heatmap(frame, ("A", shown.axes[0][1]), ("B", shown.axes[1][1]), color)
-    step = max(11, min(26, 260 // max(len(labels) for _, labels in shown.axes)))
-    panel |= {"height": step * len(shown.axes[0][1]), "width": step * len(shown.axes[1][1])}
-    panel["encoding"]["x"]["axis"] = label_axis(shown.axes[1][1], step, across=True)
+    color = quantity("drawn", "fold enrichment", scale=scale, legend={"values": ticks, "format": "~g"})
+    panel = heatmap(frame, shown.axes[0], shown.axes[1], color, side=SIDE if len(drawn) == 1 else 250)
     header = {"labelExpr": "'margin ' + format(datum.value, ',') + ' bp'"}
     spec = {
         "transform": [{"calculate": f"max(datum.fold_enrichment, {1 / top})", "as": "drawn"}],
         "facet": {"field": "margin_bp", "type": "ordinal", "title": None, "header": header},
-        "columns": max(1, 900 // panel["width"]),
+        "columns": 2,
         "spec": panel,
     }
     guide = (
@@ -158,7 +213,7 @@ def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
 
 
 def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -> Figure:
-    linked = shown.pairs.drop_nulls("match").select("state_a", "state_b").rows()
+    linked = shown.pairs.filter(pl.col("match") != "no").select("state_a", "state_b").rows()
     rows: list[tuple[str, ...]] = []
     for state in shown.axes[0][1]:
         rows += [link for link in linked if link[0] == state] or [(state, "")]
@@ -173,7 +228,8 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
         for mark, value in zip(marks, values[labels[side].index(state), kept].tolist(), strict=True)
     ]
     frame = pl.DataFrame(cells, schema=["row", "side", "state", "mark", "emission"], orient="row").drop_nans()
-    step, width = min(24, cell_size(len(rows))), min(30, cell_size(2 * len(marks)))
+    step = min(24, MOST_HEIGHT / len(rows))
+    width = min(30, 220 / len(marks))
     scale = {
         "range": ["#fcfbfd", "#9e9ac8", "#3f007d"],
         "interpolate": "lab",
@@ -200,7 +256,7 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
 
     spec = {
         "params": [{"name": f"states_{side}", "value": [pair[at] for pair in rows]} for at, side in enumerate("ab")],
-        "hconcat": [panel("a", "A", "left"), panel("b", "B", "right")],
+        "hconcat": [panel("a", result.names[0], "left"), panel("b", result.names[1], "right")],
     }
     guide = (
         "Each row is a match at this run's weights, so a state that is split appears more than once. A state beside "

@@ -1,8 +1,12 @@
 """Genes and features, and what else every kind of result says alike."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 from segcompare.annotate.results import Annotations
+from segcompare.core.comparison import Comparison, InputFacts
+from segcompare.core.prepare import Scope
 from segcompare.report.summary import TextTable
 from segcompare.units import count_of, first_few, format_bp, percent
 
@@ -40,10 +44,10 @@ def gene_sentences(annotations: Annotations, fdr: float | None = None) -> list[s
     return [f"{count_of(len(names), 'gene')} {where}: {', '.join(names.head(_TOP_GENES))}."]
 
 
-def annotation_tables(annotations: Annotations) -> list[TextTable]:
+def annotation_tables(annotations: Annotations, names_after: Mapping[str, str] | None = None) -> list[TextTable]:
     tables = []
     if annotations.genes is not None and annotations.genes.height:
-        tables.append(_gene_table(annotations.genes))
+        tables.append(_gene_table(with_names_after(annotations.genes, names_after)))
     if annotations.features is not None:
         rows = [
             (feature, sample, subset, percent(observed), percent(expected), "-" if fold is None else f"{fold:.2f}x")
@@ -52,6 +56,10 @@ def annotation_tables(annotations: Annotations) -> list[TextTable]:
         header = ("feature", "sample", "of", "observed", "expected", "enrichment")
         tables.append(TextTable("Enrichment for features", header, rows, "features.tsv"))
     return tables
+
+
+def with_names_after(genes: pl.DataFrame, names: Mapping[str, str] | None) -> pl.DataFrame:
+    return genes.with_columns(pl.col("promoter_to", "body_to").replace(names)) if names else genes
 
 
 def _gene_table(genes: pl.DataFrame) -> TextTable:
@@ -72,7 +80,28 @@ def _gene_table(genes: pl.DataFrame) -> TextTable:
     if "q" in top:
         columns["groups"] = [f"{one} to {other}" for one, other in top.select("group_from", "group_to").rows()]
         columns["q"] = [q_text(q) for q in top["q"]]
-    return TextTable("The most affected genes", list(columns), list(zip(*columns.values(), strict=True)))
+    return TextTable("The most affected genes", list(columns), list(zip(*columns.values(), strict=True)), "genes.tsv")
+
+
+def input_methods(result: Comparison[InputFacts], scope: Scope, gap_label: str | None = None) -> list[str]:
+    """What was done to the inputs before they were compared."""
+    sentences = []
+    for option, done in (("chain", "lifted over with"), ("label_map", "relabelled by")):
+        names_by_file: dict[str, list[str]] = {}
+        for facts in result.inputs:
+            if option in facts.origin.transformed_by:
+                names_by_file.setdefault(facts.origin.transformed_by[option].file_name, []).append(facts.name)
+        for file, names in names_by_file.items():
+            sentences.append(f"{first_few(names)} {'was' if len(names) == 1 else 'were'} {done} {file}.")
+    if any(facts.origin.format == "eigenvector" for facts in result.inputs):
+        sentences.append("Eigenvectors were read as A where positive and B where negative, with their signs aligned.")
+    if scope.genome.regions:
+        sentences.append(f"Only the regions in {scope.genome.regions.origin.file_name} were compared.")
+    if scope.genome.exclude:
+        sentences.append(f"The regions in {scope.genome.exclude.origin.file_name} were excluded.")
+    if gap_label:
+        sentences.append(f"Bases without a state were taken as the state {gap_label}.")
+    return sentences
 
 
 def annotation_methods(annotations: Annotations) -> list[str]:

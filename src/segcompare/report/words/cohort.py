@@ -8,21 +8,23 @@ import polars as pl
 from segcompare.annotate.results import Annotations
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import Differences, DifferenceTotal
+from segcompare.core.options import StateCohortOptions, TadCohortOptions
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words.annotations import (
     annotation_methods,
     annotation_tables,
     gene_sentences,
+    input_methods,
     place,
     q_text,
     with_gene_names,
 )
+from segcompare.report.words.glossary import glossary
 from segcompare.units import count_of, first_few, format_bp, number
 from segcompare.version import __version__
 
 _MOST_PAIRS = 5
 _MOST_CONTRASTS = 3
-_BOUNDARY_REACH = 100_000
 
 
 def summary(result: CohortComparison, annotations: Annotations) -> Summary:
@@ -58,6 +60,9 @@ def summary(result: CohortComparison, annotations: Annotations) -> Summary:
         tables=tables,
         remarks=remarks,
         methods=" ".join([_methods(result), *annotation_methods(annotations)]),
+        glossary=glossary(
+            (score.name for score in result.matrices), ["effect", "q", "noise floor"] if result.differences else []
+        ),
     )
 
 
@@ -111,7 +116,7 @@ def _difference_sentences(result: CohortComparison) -> list[str]:
     if len(totals) > _MOST_CONTRASTS:
         sentences.append(f"The table has {len(totals) - _MOST_CONTRASTS} more pairs of groups.")
     strongest = differences.strongest(1)
-    if strongest is not None and strongest.height:
+    if strongest.height:
         chrom, start, end, before, after = strongest.row(0)[:5]
         sentences.append(f"Among the strongest is {place(chrom, start, end)} ({before} to {after}).")
     if result.particular:
@@ -135,7 +140,7 @@ def _contrast_sentence(total: DifferenceTotal, differences: Differences) -> str:
         return f"{opening}, none of {_counted(total.candidates, total.unit)} passes q {differences.fdr:g}."
     sentence = f"{opening}, {_counted(total.passing, total.unit)} differ at q {differences.fdr:g}"
     kinds = differences.by_kind()
-    if kinds is None:
+    if not differences.is_listed:
         return f"{sentence}."
     kinds = kinds.filter(pl.col("passing") > 0, group_from=total.group_from, group_to=total.group_to)
     if total.unit != "bp":
@@ -169,21 +174,25 @@ def _difference_tables(result: CohortComparison, annotations: Annotations) -> li
     tables = [TextTable("Where groups differ", header, rows, "summary.json")]
 
     strongest, kinds = differences.strongest(_MOST_PAIRS), differences.by_kind()
-    if strongest is not None and strongest.height:
-        strongest = annotations.with_genes(strongest, reach=0 if result.kind.unit == "bp" else _BOUNDARY_REACH)
+    if strongest.height:
+        strongest = annotations.with_genes(strongest, reach=result.kind.gene_reach)
         shown = strongest.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
         rows = [
             (place(chrom, start, end), f"{before} in {one}", f"{after} in {other}", number(effect, 2), q_text(q))
             for chrom, start, end, before, one, after, other, effect, q in shown
         ]
-        table = TextTable("The strongest differences", ("place", "from", "to", "effect", "q"), rows)
+        table = TextTable("The strongest differences", ("place", "from", "to", "effect", "q"), rows, "differences.bed")
         tables.append(with_gene_names(table, strongest))
-    if result.kind.unit == "bp" and kinds is not None and kinds.height:
+    if result.kind.unit == "bp" and kinds.height:
         rows = [
             (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,} of {regions:,}")
             for one, other, before, after, _, regions, passing_bp, passing in kinds.head(8).rows()
         ]
-        tables.append(TextTable("What changes most", ("from", "to", "bases that pass", "regions"), rows))
+        tables.append(
+            TextTable(
+                "What changes most", ("from", "to", "bases that pass", "regions"), rows, "differences.tsv", kinds.height
+            )
+        )
     return tables
 
 
@@ -215,4 +224,15 @@ def _methods(result: CohortComparison) -> str:
             f"all other labellings of the samples, or 100 random ones (seed {result.options.seed}), and those with a q "
             f"of at most {result.options.fdr:g} were counted."
         )
-    return " ".join(sentences)
+    options = result.options
+    if isinstance(options, StateCohortOptions):
+        for direction, states in (("from", options.from_state), ("to", options.to_state)):
+            if states:
+                sentences.append(f"Only differences {direction} {states.replace(',', ' or ')} were kept.")
+        return " ".join(sentences + input_methods(result, result.scope, options.gap_label))
+    if isinstance(options, TadCohortOptions):
+        within = "the larger bin size" if options.tolerance is None else f"{options.tolerance:,} bp"
+        sentences.append(f"Boundaries matched within {within}, a gap of up to twice that counting as one boundary.")
+        if options.flatten:
+            sentences.append(f"Nested sets were flattened to their {options.flatten} domains.")
+    return " ".join(sentences + input_methods(result, result.scope))

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from segcompare.report.summary import Summary, TextTable
+from segcompare.report.words.glossary import glossary
 from segcompare.report.words.states import match_sentences, unknown_clause, verdict_text
 from segcompare.states.matches import Match
 from segcompare.states.models import OUTCOMES, Fate, ModelComparison, ModelPair
@@ -29,7 +30,14 @@ def summary(result: ModelComparison) -> Summary:
         marks = count_of(len(pair.emissions.marks), "shared mark")
         answer = [f"The models are compared over {marks}.", *match_sentences(pair.matches)]
         tables = _pair_tables(pair)
-    return Summary(title=title, answer=answer, tables=tables, remarks=[_REMARK], methods=_methods(result))
+    return Summary(
+        title=title,
+        answer=answer,
+        tables=tables,
+        remarks=[_REMARK],
+        methods=_methods(result),
+        glossary=glossary("mutual", "partial", "unknown", "close"),
+    )
 
 
 def _pair_tables(pair: ModelPair) -> list[TextTable]:
@@ -82,7 +90,7 @@ def _series_answer(pairs: Sequence[ModelPair]) -> list[str]:
 def _series_tables(pairs: Sequence[ModelPair]) -> list[TextTable]:
     counts = []
     for pair in pairs:
-        new_states = first_few([match.state for match in pair.matches.b if match.verdict == "none"], 8)
+        new_states = first_few([match.state for match in pair.matches.b if match.verdict == "none"], 30)
         counts.append([pair.name, *(str(pair.count(outcome)) for outcome in OUTCOMES), new_states or "-"])
     shown = pairs[:5]
     by_state = zip(*(pair.fates for pair in shown), strict=True)

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from segcompare.annotate.results import Annotations
-from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_rank
+from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_name, by_rank
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words.annotations import (
     annotation_methods,
     annotation_tables,
     gene_sentences,
+    input_methods,
     place,
     with_gene_names,
 )
+from segcompare.report.words.glossary import glossary
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
@@ -42,10 +44,11 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
         _match_table("A's states in B", result.matches.a, emissions=emissions),
         _match_table("B's states in A", result.matches.b, emissions=emissions),
     ]
+    names_of_b = result.names_of_b()
     if result.changes:
-        tables.append(_change_table(result.changes, result.compared_bp))
-        tables.append(_region_table(result.changes, annotations))
-    tables += annotation_tables(annotations)
+        tables.append(_change_table(result.changes, result.compared_bp, names_of_b))
+        tables.append(_region_table(result.changes, annotations, names_of_b))
+    tables += annotation_tables(annotations, names_of_b)
     by_label = result.rule.name == "namesake"
     remarks = [
         "mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart; "
@@ -66,11 +69,29 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
         answer=[
             opening,
             *(_namesake_sentences if by_label else match_sentences)(result.matches),
+            *_change_sentences(result),
             *gene_sentences(annotations),
         ],
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *annotation_methods(annotations)]),
+        methods=" ".join(
+            [
+                _methods(result),
+                *input_methods(result, result.scope, result.options.gap_label),
+                *annotation_methods(annotations),
+            ]
+        ),
+        glossary=glossary(
+            by_name(result.scores),
+            "mutual",
+            "partial",
+            "unknown",
+            "close",
+            "margin",
+            "enrichment",
+            ["holds at"] if emissions else [],
+            ["shift", "switch"] if result.changes else [],
+        ),
     )
 
 
@@ -88,6 +109,19 @@ def relabel_summary(title: str, matches: Sequence[Match], mapping: Mapping[str, 
     elif matches[0].state_bp is None:
         remarks.append("These names are from emissions alone; a sample of the reference would add position.")
     return Summary(title=title, answer=[], tables=[table], remarks=remarks, methods="")
+
+
+def _change_sentences(result: StateComparison) -> list[str]:
+    if result.changes is None:
+        return []
+    if result.changes.totals.is_empty():
+        return ["No base changed state."]
+    changed_bp = int(result.changes.totals["changed_bp"].sum())
+    state_a, state_b, bases = result.changes.totals.row(0)[:3]
+    return [
+        f"{format_bp(changed_bp)} changed state ({percent(changed_bp / result.compared_bp)}), most of all from A's "
+        f"{state_a} to B's {result.names_of_b()[state_b]}: {format_bp(bases)}."
+    ]
 
 
 def _likeness(scores: Scores) -> str:
@@ -187,7 +221,7 @@ def _weight_range(match: Match) -> str:
     return "any" if (low, high) == (0, 1) else f"{low:.2f}-{high:.2f}"
 
 
-def _change_table(changes: StateChanges, compared_bp: int) -> TextTable:
+def _change_table(changes: StateChanges, compared_bp: int, names_of_b: Mapping[str, str]) -> TextTable:
     switched = int(changes.totals["switch_bp"].sum())
     shifted = int(changes.totals["shift_bp"].sum())
     caption = (
@@ -195,17 +229,21 @@ def _change_table(changes: StateChanges, compared_bp: int) -> TextTable:
         f"{format_bp(shifted)} are shifted edges. The largest changes"
     )
     rows = [
-        (state_a, state_b, format_bp(switch_bp), format_bp(shift_bp), f"{regions:,}")
+        (state_a, names_of_b[state_b], format_bp(switch_bp), format_bp(shift_bp), f"{regions:,}")
         for state_a, state_b, _, switch_bp, shift_bp, regions in changes.totals.head(8).rows()
     ]
-    return TextTable(caption, ("from", "to", "switched", "shifted", "regions"), rows)
+    return TextTable(
+        caption, ("in A", "in B", "switched", "shifted", "regions"), rows, "changes.tsv", changes.totals.height
+    )
 
 
-def _region_table(changes: StateChanges, annotations: Annotations) -> TextTable:
+def _region_table(changes: StateChanges, annotations: Annotations, names_of_b: Mapping[str, str]) -> TextTable:
     longest = annotations.with_genes(changes.longest(5))
     regions = longest.select("chrom", "start", "end", "state_a", "state_b").rows()
-    rows = [(place(chrom, start, end), format_bp(end - start), *states) for chrom, start, end, *states in regions]
-    return with_gene_names(TextTable("The longest changed regions", ("region", "size", "in A", "in B"), rows), longest)
+    rows = [(place(chrom, start, end), format_bp(end - start), a, names_of_b[b]) for chrom, start, end, a, b in regions]
+    return with_gene_names(
+        TextTable("The longest changed regions", ("region", "size", "in A", "in B"), rows, "changes.bed"), longest
+    )
 
 
 def unknown_clause(emissions: SharedMarks) -> str:
@@ -230,11 +268,20 @@ def _methods(result: StateComparison) -> str:
         how += f", and was held to have no counterpart if the pair was enriched at no margin{limit}"
         if evidence.emissions and not result.rule.as_published:
             how += unknown_clause(evidence.emissions)
+    scores = "normalised mutual information, the adjusted Rand index"
+    if result.namesakes is not None:
+        scores += ", agreement, Cohen's kappa"
+    changes = ""
+    if result.changes:
+        linked = (
+            "had different labels" if result.namesakes is not None else "were not counterparts at the run's weights"
+        )
+        changes = f" A base was held to have changed if its two states {linked}."
     return (
         f"Chromatin states were compared with segcompare {__version__} over the {result.compared_bp:,} bases labelled "
         f"in both annotations. Pairs of states were scored by a weighted sum (weights {weights}) of {emissions}"
         f"fold enrichment of overlap at margins of {margins} bp. Each state was given {how}. "
         f"Overall similarity was measured per base by "
-        f"normalised mutual information, the adjusted Rand index and variation of information (log base "
-        f"{result.options.log_base})."
+        f"{scores} and variation of information (log base "
+        f"{result.options.log_base}).{changes}"
     )

@@ -9,8 +9,10 @@ from segcompare.report.words.annotations import (
     annotation_methods,
     annotation_tables,
     gene_sentences,
+    input_methods,
     with_gene_names,
 )
+from segcompare.report.words.glossary import glossary
 from segcompare.tads.compare import TadComparison
 from segcompare.units import count_of, format_bp, number, percent
 from segcompare.version import __version__
@@ -49,7 +51,8 @@ def summary(result: TadComparison, annotations: Annotations) -> Summary:
         answer=answer,
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *annotation_methods(annotations)]),
+        methods=" ".join([_methods(result), *input_methods(result, result.scope), *annotation_methods(annotations)]),
+        glossary=glossary((score.name for score in by_rank(result.scores)), result.changes, "boundary", "adjusted"),
     )
 
 
@@ -129,7 +132,9 @@ def _set_table(result: TadComparison) -> TextTable:
 def _region_table(most_changed: pl.DataFrame) -> TextTable:
     regions = most_changed.select("chrom", "start", "end", "change").rows()
     rows = [(f"{chrom}:{start}-{end}", format_bp(end - start), change) for chrom, start, end, change in regions]
-    return with_gene_names(TextTable("The most changed regions", ("region", "size", "change"), rows), most_changed)
+    return with_gene_names(
+        TextTable("The most changed regions", ("region", "size", "change"), rows, "changes.bed"), most_changed
+    )
 
 
 def _methods(result: TadComparison) -> str:

@@ -1,0 +1,46 @@
+"""The enrichment of states or boundaries for the user's features."""
+
+import polars as pl
+
+from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL
+from segcompare.report.figures.figure import MOST_HEIGHT, MOST_STATES, Figure, category, label_axis, quantity, tooltips
+
+_MOST_FEATURES = 4
+_MOST_POINTS = 20_000
+
+
+def features_figure(table: pl.DataFrame) -> Figure:
+    """A row per state, or per sample where the samples are the more."""
+    samples, subsets = (table[column].unique(maintain_order=True).to_list() for column in ("sample", "subset"))
+    by_sample = len(samples) > len(subsets) and len(subsets) <= 3
+    row, series = ("sample", "subset") if by_sample else ("subset", "sample")
+    rows = (samples if by_sample else subsets)[:MOST_STATES]
+    members = subsets if by_sample else samples
+    features = table["feature"].unique(maintain_order=True).head(_MOST_FEATURES).to_list()
+    frame = table.filter(pl.col("feature").is_in(features), pl.col(row).is_in(rows)).head(_MOST_POINTS)
+
+    step = min(18, MOST_HEIGHT / len(rows))
+    x = quantity("fold_enrichment", "fold enrichment (1 is chance)", scale={"type": "sqrt"}, axis={"tickCount": 6})
+    points = {
+        "y": category(row, None, rows, axis=label_axis(rows, step, across=False) | {"grid": True}),
+        "x": x,
+        "tooltip": tooltips(frame),
+    }
+    if len(members) <= len(CATEGORIES):
+        legend = {"orient": "bottom", "direction": "vertical"}
+        points["color"] = category(series, None, members, scale={"range": list(CATEGORIES)}, legend=legend)
+    layers = [
+        {"mark": {"type": "rule", "color": NEUTRAL, "strokeDash": [4, 4]}, "encoding": {"x": {"datum": 1}}},
+        {"mark": {"type": "circle", "size": min(70, 4 * step), "opacity": 0.8, "color": BLUE}, "encoding": points},
+    ]
+    spec = {
+        "facet": {"column": {"field": "feature", "sort": features, "title": None}},
+        "resolve": {"scale": {"x": "independent"}},
+        "spec": {"width": min(420, 560 // len(features)), "height": step * len(rows), "layer": layers},
+    }
+    guide = "How much more each overlaps the feature than by chance, which is the dashed line, on a square-root scale."
+    if frame.height < table.height:
+        guide += f" Only the first {_MOST_FEATURES} features and {MOST_STATES} rows are drawn."
+    return Figure(
+        name="features", title="Enrichment for features", guide=guide, data=frame, spec=spec, data_name="features_drawn"
+    )

@@ -1,0 +1,94 @@
+"""Figures as files and charts, and the words that go with them."""
+
+import re
+from xml.etree import ElementTree
+
+import pytest
+from reports import many_states, result_of
+from samples import EMISSIONS, STATES, TADS, frame, painted
+
+import segcompare as sc
+
+A4 = (794, 1123)
+
+
+def drawn(result, folder):
+    result.write(folder, report=False, figures="svg")
+    return {name: ElementTree.parse(folder / f"figures/{name}.svg").getroot() for name in result.figure_names}
+
+
+def texts(image):
+    return [" ".join(element.itertext()) for element in image.iterfind(".//{*}text")]
+
+
+@pytest.mark.parametrize("kind", ["states", "100 states", "tads", "two groups", "100 samples"])
+def test_every_figure_fits_a4_and_names_its_inputs_in_full(kind, tmp_path):
+    result = result_of(kind)
+    for name, image in drawn(result, tmp_path).items():
+        assert float(image.get("width")) <= A4[0], name
+        assert float(image.get("height")) <= A4[1], name
+        assert result.names[0] in " ".join(texts(image)), name
+        assert not any(text.endswith("\N{HORIZONTAL ELLIPSIS}") for text in texts(image)), name
+
+
+@pytest.mark.parametrize("kind", ["two groups", "100 samples"])
+def test_a_heatmap_names_every_sample_on_both_axes(kind, tmp_path):
+    result = result_of(kind)
+    labels = texts(drawn(result, tmp_path)["heatmap"])
+    assert all(labels.count(name) == 2 for name in result.names)
+
+
+def test_the_legend_of_two_samples_shows_their_score(tmp_path):
+    result = sc.compare_cohort("tads", TADS)
+    assert f"{result.pairs['boundary_containment'][0]:.3f}" in texts(drawn(result, tmp_path)["heatmap"])
+
+
+def test_groups_keep_their_colours_beside_a_group_of_one():
+    result = result_of("group of one")
+    for name in ("map", "apart"):
+        assert result.plot(name).to_dict()["layer"][0]["encoding"]["color"]["scale"]["domain"] == ["a", "b", "c"]
+
+
+def test_a_thousand_states_keep_the_report_small(tmp_path):
+    many_states(1000).write(tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 5e6
+
+
+@pytest.mark.parametrize(("kind", "ending", "magic"), [("states", "png", b"\x89PNG"), ("tads", "pdf", b"%PDF")])
+def test_figures_as_files_and_no_file_of_numbers_has_the_name_of_a_table(kind, ending, magic, tmp_path):
+    result = result_of(kind)
+    result.write(tmp_path, figures=ending)
+    for name in result.figure_names:
+        assert (tmp_path / f"figures/{name}.{ending}").read_bytes().startswith(magic)
+    tables, beside_page, beside_figures = (
+        {path.name for path in (tmp_path / folder).glob("*.tsv")} for folder in ("", "report_data", "figures")
+    )
+    assert beside_page == beside_figures
+    assert not tables & beside_page
+
+
+@pytest.mark.parametrize("kind", ["odd labels", "series", "tads", "cohort"])
+def test_results_show_and_plot_in_a_notebook(kind):
+    result = result_of(kind)
+    assert all(result.plot(name).to_dict()["datasets"]["table"] for name in result.figure_names)
+    html = result._repr_html_()
+    assert ("<table>" in html, "<img" in html) == (True, False)
+
+
+def methods_of(result, folder):
+    result.write(folder)
+    return re.search('class="methods">(.*)</p>', (folder / "report.html").read_text(encoding="utf-8"))[1]
+
+
+def test_methods_describe_this_run(tmp_path):
+    a, b = frame(painted("x x y y z z")), frame(painted("x y y z z z"))
+    regions, exclude = tmp_path / "wanted.bed", tmp_path / "blacklist.bed"
+    regions.write_text("chr1\t0\t1000\n")
+    exclude.write_text("chr1\t0\t200\n")
+    limits = {"regions": regions, "exclude": exclude}
+    methods = methods_of(sc.compare_states(a, b, **limits), tmp_path / "pair")
+    assert all(words in methods for words in ["wanted.bed", "blacklist.bed"])
+    assert "by more than 0.5" not in methods
+    cohort = sc.compare_cohort("states", [a, a, b, b], groups=[*"aabb"], from_state="x", **limits)
+    assert all(words in methods_of(cohort, tmp_path / "cohort") for words in ["wanted.bed", "blacklist.bed", "from x"])
+    assert "by more than 0.5" in methods_of(sc.compare_states(*STATES, **EMISSIONS), tmp_path / "two")
