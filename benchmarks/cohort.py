@@ -1,24 +1,23 @@
-"""All pairs of a cohort against the baseline: `cohort.py [SAMPLES [FOLDER]]`. FOLDER keeps the report."""
+"""All pairs of a cohort, with its report, against the baseline: `cohort.py [SAMPLES]`."""
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from timing import DATA, SEGCOMPARE, SHARED, TAD_PAIR, cost_of, in_turn, mixed_cohort
+from timing import BASELINE_PYTHON, DATA, SEGCOMPARE, SHARED, TAD_PAIR, cost_of, in_turn, mixed_cohort
 
 count = int(sys.argv[1]) if len(sys.argv) > 1 else 127
 with tempfile.TemporaryDirectory() as scratch:
     files = mixed_cohort(count, Path(scratch))
-    baseline = [sys.executable, SHARED / "baselines/pyranges_states.py", "cohort", *files[:8]]
+    baseline = [BASELINE_PYTHON, SHARED / "baselines/pyranges_states.py", "cohort", *files[:8]]
     per_file, per_pair = map(float, subprocess.run(baseline, capture_output=True, check=True).stdout.split())
     theirs = count * per_file + count * (count - 1) / 2 * per_pair
-    output = ["-o", sys.argv[2]] if len(sys.argv) > 2 else ["-o", f"{scratch}/out", "--no-report"]
+    output = ["-o", f"{scratch}/out"]
     ours = cost_of([SEGCOMPARE, "cohort", "states", *files, *output])
     print(f"{count} genomes {ours}  {theirs / ours.seconds:.0f}x faster than pyranges1 would be ({theirs:.0f} s)")
 
     sets = [*sorted(DATA.glob("tads/browser_hg19/*")), *sorted(DATA.glob("tads/replicates/*.bed")), TAD_PAIR[0]]
-    output = ["-o", f"{scratch}/out", "--no-report"]
     commands = {
         "pair": [SEGCOMPARE, "tads", *TAD_PAIR, "--permutations", 0, *output],
         "cohort": [SEGCOMPARE, "cohort", "tads", *sets, *output],

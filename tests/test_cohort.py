@@ -269,3 +269,26 @@ def test_the_q_of_boundaries_and_what_is_particular_to_a_group():
     assert gained["q"].to_list() == pytest.approx([1 / 30] * 30)
     assert "30 boundaries differ at q 0.05: 0 lost and 30 gained" in " ".join(str(result).split())
     assert result.particular.select("group_to", "to").unique().rows() == [("a", "none")]
+
+
+@pytest.mark.parametrize("scale", [1, 1_000_000, 4_000_000], ids=["small", "under 2**32", "over 2**32"])
+def test_sums_that_wrap_around_still_give_exact_pairs(scale):
+    paintings = ["x x y z . x", "y x y y z x", "z z z x x y"]
+    samples = [
+        frame(
+            [row for chrom in ("chr1", "chr2", "chr3", "chr4", "chr5") for row in painted(labels, 100 * scale, chrom)]
+        )
+        for labels in paintings
+    ]
+    pairs = sc.compare_cohort("states", samples).pairs
+    expected = [sc.compare_states(a, b) for a, b in combinations(samples, 2)]
+    assert pairs.select("compared_bp", "vi").rows() == [(pair.compared_bp, pair.scores["vi"]) for pair in expected]
+
+
+def test_the_command_s_processes_give_the_pairs_of_one_thread(tmp_path, cli):
+    files = [tmp_path / f"set{seed}.bed" for seed in range(64)]
+    for seed, file in enumerate(files):
+        frame(tiling(seed)).write_csv(file, separator="\t", include_header=False)
+    for threads in (1, 2):
+        cli("cohort", "tads", *files, "--no-report", "--threads", threads, "-o", tmp_path / str(threads))
+    assert (tmp_path / "1/pairs.tsv").read_bytes() == (tmp_path / "2/pairs.tsv").read_bytes()

@@ -7,9 +7,10 @@ import sys
 
 
 def main() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin while NumPy loads
-    gc.set_threshold(200_000)  # imports make many objects and no garbage
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinds, which removes partial output
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin while NumPy loads.
+    gc.set_threshold(200_000)  # Imports make many objects and no garbage.
+    sys.setswitchinterval(0.0005)  # The threads that read ahead need the interpreter often, and only briefly.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # Unwinding removes partial output.
     try:
         from segcompare.cli.main import run
 
@@ -17,7 +18,7 @@ def main() -> None:
     except KeyboardInterrupt:
         print("error: interrupted", file=sys.stderr)
         code = 128 + signal.SIGINT
-    gc.freeze()  # spares the collector a last pass over those objects
+    gc.freeze()  # This spares the collector a last pass over those objects.
     sys.exit(code)
 
 

@@ -10,12 +10,8 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import (
-    Annotations,
-    Landmarks,
-    annotate_state_cohort,
-    annotate_tad_cohort,
-)
+from segcompare.annotate.cohorts import annotate_state_cohort, annotate_tad_cohort
+from segcompare.annotate.results import Annotations, Landmarks
 from segcompare.api.keywords import documented
 from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_inputs

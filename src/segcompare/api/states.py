@@ -6,10 +6,8 @@ from functools import cached_property
 
 import polars as pl
 
-from segcompare.annotate.results import (
-    Annotations,
-    annotate_states,
-)
+from segcompare.annotate.results import Annotations
+from segcompare.annotate.states import annotate_states
 from segcompare.api.keywords import Side, documented
 from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_pair

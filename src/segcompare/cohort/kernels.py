@@ -24,7 +24,7 @@ def _compiled(function: Function) -> Function:
 
 
 @_compiled
-def half_tables(first: Ints, second: Ints, skipped: Ints, codes: int, halves: Ints) -> None:
+def half_tables(first: Ints, second: Ints, skipped: Ints, codes: int, halves: Array) -> None:
     """Walk two blocks' streams together, and fill the half tables that state_pairs.py explains.
 
     A cell is `halves[side, sample * codes + code, other sample * codes + its code]`.

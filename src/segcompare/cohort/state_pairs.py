@@ -94,11 +94,13 @@ def _overlap_tables(first: Block, second: Block, axis_length: int) -> Ints:
     skipped = 1 + totals[:, :, 1:].argmax(axis=2)
     totals[:, :, 0] = axis_length - totals.sum(axis=2)
 
-    halves = np.zeros((len(blocks), samples * codes, samples * codes), dtype=np.int64)
+    # Sums may wrap around, as long as each cell's total fits. The smaller type is quicker.
+    sums = np.uint32 if axis_length < 2**32 else np.int64
+    halves = np.zeros((len(blocks), samples * codes, samples * codes), dtype=sums)
     half_tables(first.events, second.events if len(blocks) == 2 else first.events[:0], skipped, codes, halves)
     whole = (halves[0] + halves[-1].T).reshape(samples, codes, samples, codes)
-    tables = np.ascontiguousarray(whole.transpose(0, 2, 1, 3))
-    tables[:, :, 0, 0] += axis_length  # The last stretch without states ends with the axis.
+    whole[:, 0, :, 0] += axis_length  # The last stretch without states ends with the axis.
+    tables = np.ascontiguousarray(whole.transpose(0, 2, 1, 3), dtype=np.int64)
 
     for slot in range(samples):
         tables[slot, :, skipped[0, slot], :] = totals[-1] - tables[slot].sum(axis=1)

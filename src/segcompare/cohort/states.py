@@ -71,7 +71,7 @@ class StateCohort:
             members.append(Member(labels=placed.labels, bases=bases, tails=tails, selected_bp=placed.selected_bp))
             streams.append(self._axis.events(Track.of(placed.runs), slot))
         events = np.concatenate(streams)
-        events.sort()
+        events.sort(kind="stable")  # This merges the sorted streams, and is several times quicker than the default.
         return Block(first=samples.start, members=members, events=events)
 
     def _is_among(self, column: str, typed: str | None) -> pl.Expr:

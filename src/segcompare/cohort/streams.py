@@ -132,7 +132,7 @@ def window_events(blocks: Sequence[Block], window: tuple[int, int], recoded: Int
             parts.append((((events >> BLOCK_SHIFT) - start << WINDOW_SHIFT) | ending)[ending >= 0])
     merged = np.concatenate(parts).view(np.uint64)
     if len(parts) > 1:
-        merged.sort()
+        merged.sort(kind="stable")
     return merged.view(np.int64)
 
 

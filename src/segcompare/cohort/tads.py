@@ -1,6 +1,7 @@
 """A cohort of TAD sets. Each pair is scored by the code of the two-file comparison."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.compare import Kind, SampleTrack
+from segcompare.cohort.pools import processes
 from segcompare.cohort.tad_votes import BoundaryVotes
 from segcompare.cohort.workers import PairScores, ScoredPair, Workers, pairs_of
 from segcompare.core.arrays import Floats
@@ -36,6 +38,7 @@ TADS = Kind(
     confounders=("domains", "bin_size"),
 )
 _BLOCK_SIZE = 16
+_SETS_FOR_PROCESSES = 64  # The pairs of fewer are done before new processes would pay.
 _NO_DATA_BP = 5_000_000
 
 
@@ -56,13 +59,20 @@ class TadCohort:
 
     def score_pairs(self, workers: Workers) -> PairScores:
         domains_per_pair = 2 * sum(self.counts) / len(self.counts)
-        workers = replace(workers, threads=useful_threads(domains_per_pair, workers.threads))
+        threads = useful_threads(domains_per_pair, workers.threads)
         given = self._options
         options = DomainOptions(tolerance=given.tolerance, flatten=given.flatten, log_base=given.log_base)
         blocks = [
             {index: self._sets[index] for index in block} for block in workers.blocks(len(self._sets), _BLOCK_SIZE)
         ]
-        return workers.score_all_pairs(score_tad_pairs, TadContext(self.scope.genome, options), blocks, len(self._sets))
+        context = TadContext(self.scope.genome, options)
+        is_worth_processes = threads < workers.threads and len(self._sets) >= _SETS_FOR_PROCESSES
+        with ExitStack() as stack:
+            executor = workers.executor
+            if executor is None and workers.may_start_processes and is_worth_processes:
+                executor = stack.enter_context(processes(min(workers.threads, len(blocks))))
+            workers = replace(workers, threads=threads, executor=executor)
+            return workers.score_all_pairs(score_tad_pairs, context, blocks, len(self._sets))
 
     def domains_of(self, sample: int) -> Intervals:
         return self._axis.ruler.expand(self._placed[sample])

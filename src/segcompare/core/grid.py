@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from segcompare.core.arrays import Ints, Mask, differs_from_previous, last_of_runs
+from segcompare.core.arrays import Ints, Mask, differs_from_previous, distinct, last_of_runs
 from segcompare.core.chromosomes import base_of, chromosome_of
 from segcompare.core.intervals import Intervals
 
@@ -22,14 +22,14 @@ def infer_bin_size(spans: Intervals) -> int | None:
     """
     inner = np.flatnonzero(~_is_last(spans))
     lengths = spans[inner[:: len(inner) // _SAMPLE + 1]].size if len(inner) else spans[:_SAMPLE].size
-    if len(np.unique(lengths)) >= _TELLING_LENGTHS and len(inner):
+    if len(distinct(lengths)) >= _TELLING_LENGTHS and len(inner):
         return _common_divisor(lengths)
     return _grid_of_edges(spans) or _common_divisor(lengths)
 
 
 def bin_size_of_boundaries(boundaries: Intervals, domains: Intervals) -> int | None:
     """Midpoints may lie half a bin off the grid, which the boundaries' edges or widths then show."""
-    widths = np.unique(boundaries.size)
+    widths = distinct(boundaries.size)
     of_widths = _common_divisor(boundaries.size) if len(widths) > 2 else None
     size = max(_grid_of_edges(boundaries) or 0, infer_bin_size(domains) or 0, of_widths or 0)
     typical_width = int(np.quantile(boundaries.size, 0.5, method="lower"))

@@ -70,6 +70,8 @@ class StateComparison(Comparison[StateFacts]):
     @property
     def inverted_chromosomes(self) -> list[str]:
         """Those on which the labels agree far less than by chance. A few bins may do so by accident."""
+        if self.namesakes is None:
+            return []
         bin_size = max(self.a.segments.bin_size, self.b.segments.bin_size)
         inverted = self.chromosomes.filter(pl.col("kappa") < _INVERTED_KAPPA, pl.col("compared_bp") >= 10 * bin_size)
         return inverted["chrom"].to_list()

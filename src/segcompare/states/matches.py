@@ -24,7 +24,7 @@ _LEAST_SHARE = 0.02
 Verdict = Literal["mutual", "partial", "none", "unknown"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Match:
     """A row of matches.tsv, whose columns are these fields but the last three. Evidence that is lacking is None.
 
@@ -200,58 +200,52 @@ def _side(view: _View, ours: Ints, theirs: Ints, eligible: Mask, candidates: Mas
             reason=view.unknown[state],
         )
         if view.emissions:
-            match = _with_emissions(match, view.emissions, state, partner)
+            _add_emissions(match, view.emissions, state, partner)
         if view.position:
-            match = _with_position(match, view.position, state, partner, candidates[state])
+            _add_position(match, view.position, state, partner, candidates[state])
         if partner >= 0 and verdict != "unknown" and not by_label:
             doubt = _doubt(match, view, state, partner, rivals[state])
-            match = replace(match, close=bool(doubt), reason=_rejection(match) or doubt)
+            match.close = bool(doubt)
+            match.reason = _rejection(match) or doubt
         matches.append(match)
     return matches
 
 
-def _with_emissions(match: Match, emissions: SharedMarks, state: int, partner: int) -> Match:
-    difference = _cell(emissions.largest_difference, state, partner)
-    mark = None
-    if difference is not None and difference > 0:
-        mark = emissions.marks[np.abs(emissions.a[state] - emissions.b[partner]).argmax()]
-    return replace(
-        match,
-        emission_distance=_cell(emissions.distance, state, partner),
-        most_different_mark=mark,
-        mark_difference=difference,
-        pearson=_cell(emissions.pearson, state, partner),
-        best_pearson=defined(np.fmax.reduce(emissions.pearson[state])),
-    )
+def _add_emissions(match: Match, emissions: SharedMarks, state: int, partner: int) -> None:
+    match.emission_distance = _cell(emissions.distance, state, partner)
+    match.mark_difference = _cell(emissions.largest_difference, state, partner)
+    if match.mark_difference:
+        match.most_different_mark = emissions.marks[np.abs(emissions.a[state] - emissions.b[partner]).argmax()]
+    match.pearson = _cell(emissions.pearson, state, partner)
+    match.best_pearson = defined(np.fmax.reduce(emissions.pearson[state]))
 
 
-def _with_position(match: Match, evidence: Evidence, state: int, partner: int, candidates: Mask) -> Match:
-    """Also with what emissions and position would each choose alone among the candidates."""
+def _add_position(match: Match, evidence: Evidence, state: int, partner: int, candidates: Mask) -> None:
+    """Also what emissions and position would each choose alone among the candidates."""
     state_bp = int(evidence.bases_a[state])
     shared = evidence.overlap_bp[state]
-    match = replace(match, state_bp=state_bp, fold_enrichment=_cell(evidence.highest_enrichment, state, partner))
+    match.state_bp = state_bp
+    match.fold_enrichment = _cell(evidence.highest_enrichment, state, partner)
     if state_bp and partner >= 0:
-        match = replace(match, share_in_match=int(shared[partner]) / state_bp)
+        match.share_in_match = int(shared[partner]) / state_bp
     if 2 * shared.max() > state_bp:
-        match = replace(match, mostly_in=evidence.labels_b[shared.argmax()])
+        match.mostly_in = evidence.labels_b[shared.argmax()]
     if not candidates.any():
-        return match
+        return
 
     columns = np.flatnonzero(candidates)
     by_position = evidence.by_position[state, columns]
     if state_bp:
-        match = replace(match, best_by_position=evidence.labels_b[columns[by_position.argmax()]])
+        match.best_by_position = evidence.labels_b[columns[by_position.argmax()]]
     if evidence.emissions is None or evidence.by_emissions is None:
-        return match
+        return
     distance = evidence.emissions.distance[state, columns]
     if not np.isnan(distance).all():
-        match = replace(match, best_by_emissions=evidence.labels_b[columns[np.nanargmin(distance)]])
+        match.best_by_emissions = evidence.labels_b[columns[np.nanargmin(distance)]]
     if partner >= 0 and candidates[partner]:
-        low, high = _weight_range(
+        match.emission_weight_from, match.emission_weight_to = _weight_range(
             evidence.by_emissions[state, columns], by_position, int(columns.searchsorted(partner))
         )
-        match = replace(match, emission_weight_from=low, emission_weight_to=high)
-    return match
 
 
 def _rejection(match: Match) -> str:

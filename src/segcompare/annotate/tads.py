@@ -1,0 +1,46 @@
+"""A pair of TAD sets, with the user's genes and features."""
+
+import numpy as np
+import polars as pl
+
+from segcompare.annotate.features import Enrichment, of_boundaries
+from segcompare.annotate.results import NO_Q, Annotations, Landmarks
+from segcompare.core.arrays import Ints, Mask, distinct
+from segcompare.core.chromosomes import chromosome_of
+from segcompare.core.intervals import Intervals, concatenated, covered_by
+from segcompare.tads.compare import TadComparison
+
+
+def annotate_tads(found: TadComparison, landmarks: Landmarks) -> Annotations:
+    enrichments: list[Enrichment] = []
+    changed, flanks = [], []
+    for side, change, name, domains in zip("ab", ("lost", "gained"), found.names, found.spans, strict=True):
+        rows = found.boundaries.filter(side=side)
+        boundaries = found.scope.chroms.spans_of(rows)
+        is_matched = rows["partner"].is_not_null().to_numpy()
+        unmatched = boundaries[~is_matched]
+        subsets = {"all": boundaries, "matched": boundaries[is_matched], "unmatched": unmatched}
+        enrichments += of_boundaries(landmarks.features, name, subsets, domains, found.boundary_counts.tolerance)
+        changed.append(pl.DataFrame({"position": unmatched.middle}).with_columns(change=pl.lit(change), **NO_Q))
+        flanks.append(flanks_of(unmatched, distinct(domains.start, domains.end), domains))
+    genes = None
+    if landmarks.genes:
+        genes = landmarks.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks)).drop("q")
+    return Annotations.of(landmarks, genes, enrichments)
+
+
+def flanks_of(boundaries: Intervals, edges: Ints, domains: Intervals) -> Intervals:
+    """From the edge before each boundary to the edge after it, on each side that is a domain and no gap."""
+    edges = np.concatenate([[-1], edges, [-1]])
+    before = edges[edges[1:-1].searchsorted(boundaries.start)]
+    after = edges[edges[1:-1].searchsorted(boundaries.end, "right") + 1]
+
+    def is_domain(start: Ints, end: Ints) -> Mask:
+        on_one_chromosome = chromosome_of(start) == chromosome_of(end)
+        return np.asarray(on_one_chromosome & (2 * covered_by(Intervals(start, end), domains) > end - start))
+
+    middle = boundaries.middle
+    return Intervals(
+        np.where(is_domain(before, middle), before, boundaries.start),
+        np.where(is_domain(middle, after), after, np.maximum(boundaries.end, middle + 1)),
+    )
