@@ -31,6 +31,17 @@ def read_ahead(kind: str, files: Sequence[tuple[str, ReadOptions]], threads: int
     ]
 
 
+def prepare_page(threads: int) -> None:
+    """Load the report's templates meanwhile, as the comparison leaves the interpreter mostly idle."""
+
+    def load_templates() -> None:
+        from segcompare.report.page import compile_templates
+
+        compile_templates()
+
+    Background(load_templates, now=threads > 1)
+
+
 def _unpacking(path: str, threads: int) -> Callable[[], Content | str]:
     """A function that hands over the file's content, or the path of a folder."""
     if path != "-" and Path(path).is_dir():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from segcompare.cli.ahead import read_ahead
+from segcompare.cli.ahead import prepare_page, read_ahead
 from segcompare.cli.files import MODEL_FILES, state_files, tad_files
 from segcompare.cli.flags import PER_SIDE_HELP, debug, takes, takes_reading_by_side
 from segcompare.cli.show import Output, Printing, Quiet, print_json, print_text, say, say_all, to_stdout
@@ -58,6 +58,8 @@ def states(
     )
     from segcompare.api.states import run_states
 
+    if output.output and output.report:
+        prepare_page(options.thread_count)
     output.deliver(run_states(one, other, options))
 
 

@@ -22,6 +22,9 @@ _MOST_TEXT_ROWS = 1_000
 _MOST_LISTED = 6
 _SVG_ROWS = 5_000  # Larger figures are drawn on a canvas.
 _ASSETS = files(__package__) / "assets"
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "assets"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
 
 
 def report_page(result: Comparison[InputFacts], summary: Summary, figures: Sequence[Figure]) -> str:
@@ -43,7 +46,7 @@ def report_page(result: Comparison[InputFacts], summary: Summary, figures: Seque
     )
     shown_in_full = {table.file for table in data_tables}
     scripts = ["report", "tables", *dict.fromkeys(widget.name for widget in widgets.values())]
-    return _template("report.html").render(
+    return _TEMPLATES.get_template("report.html").render(
         summary=summary,
         text_tables=[table for table in summary.tables if table.file not in shown_in_full],
         most_text_rows=_MOST_TEXT_ROWS,
@@ -64,7 +67,7 @@ def report_page(result: Comparison[InputFacts], summary: Summary, figures: Seque
 
 
 def notebook_html(summary: Summary, warnings: Sequence[str]) -> str:
-    return _template("notebook.html").render(summary=summary, messages=_first_messages(warnings))
+    return _TEMPLATES.get_template("notebook.html").render(summary=summary, messages=_first_messages(warnings))
 
 
 def _first_messages(messages: Sequence[str]) -> list[str]:
@@ -102,7 +105,7 @@ def _vega() -> str:
     return (_ASSETS / "vega.bundle.js").read_text("utf-8")
 
 
-def _template(name: str) -> jinja2.Template:
-    loader = jinja2.PackageLoader(__package__, "assets")
-    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    return environment.get_template(name)
+def compile_templates() -> None:
+    """Jinja keeps them, so this can be done while a comparison runs."""
+    for name in ("report.html", "parts.html", "weights.html"):
+        _TEMPLATES.get_template(name)

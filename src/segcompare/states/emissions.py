@@ -57,6 +57,7 @@ class SharedMarks:
         spread = np.sqrt(np.outer((a * a).sum(axis=1), (b * b).sum(axis=1)))
         return np.clip(ratio(np.einsum("am,bm->ab", a, b), spread), -1, 1)
 
+    @cached_property
     def defining_marks_a(self) -> list[str | None]:
         """For each state of A, the unshared mark that it mainly consists of, if it does.
 
@@ -72,6 +73,7 @@ class SharedMarks:
         defined = (strongest >= 2 * shared.max(axis=1)) & (strongest > background * max(shared.max(), unshared.max()))
         return [self.only_a[mark] if yes else None for mark, yes in zip(unshared.argmax(axis=1), defined, strict=True)]
 
+    @cached_property
     def lookalikes_b(self) -> Mask:
         """The pairs of B's states that differ mainly in an unshared mark, so that A's emissions cannot choose."""
         if not self.only_b:
@@ -81,6 +83,7 @@ class SharedMarks:
         small = 0.25 * np.nanmax(self.b)
         return np.asarray((in_shared <= small) & (in_unshared > np.maximum(small, 2 * in_shared)))
 
+    @cached_property
     def swapped(self) -> "SharedMarks":
         return replace(
             self,

@@ -134,7 +134,7 @@ class Evidence:
             labels_b=self.labels_a,
             overlap_bp=self.overlap_bp.T,
             enrichment=self.enrichment.swapaxes(1, 2),
-            emissions=self.emissions.swapped() if self.emissions else None,
+            emissions=self.emissions.swapped if self.emissions else None,
         )
 
     def pair_table(self) -> pl.DataFrame:

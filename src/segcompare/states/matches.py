@@ -93,7 +93,7 @@ class _View:
 
     def swapped(self) -> "_View":
         position = self.position.swapped() if self.position else None
-        emissions = self.emissions.swapped() if self.emissions else None
+        emissions = self.emissions.swapped if self.emissions else None
         if position:
             emissions = position.emissions
         return replace(self, side="b", own=self.other, other=self.own, emissions=emissions, position=position)
@@ -111,7 +111,7 @@ class _View:
         reasons = [""] * len(self.own)
         if self.emissions and not self.rule.as_published and self.rule.name != "namesake":
             reasons = [
-                f"mainly {mark}, which the other lacks" if mark else "" for mark in self.emissions.defining_marks_a()
+                f"mainly {mark}, which the other lacks" if mark else "" for mark in self.emissions.defining_marks_a
             ]
         if self.position:
             for state in np.flatnonzero(self.position.bases_a == 0):
@@ -136,7 +136,7 @@ class _View:
 
     @cached_property
     def lookalikes(self) -> Mask | None:
-        return self.emissions.lookalikes_b() if self.emissions and not self.rule.as_published else None
+        return self.emissions.lookalikes_b if self.emissions and not self.rule.as_published else None
 
     def candidates(self, eligible: Mask) -> Mask:
         """The eligible pairs, less those that lose to a lookalike by position."""
