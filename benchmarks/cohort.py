@@ -1,5 +1,6 @@
 """All pairs of a cohort, with its report, against the baseline: `cohort.py [SAMPLES]`."""
 
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -11,11 +12,15 @@ count = int(sys.argv[1]) if len(sys.argv) > 1 else 127
 with tempfile.TemporaryDirectory() as scratch:
     files = mixed_cohort(count, Path(scratch))
     baseline = [BASELINE_PYTHON, SHARED / "baselines/pyranges_states.py", "cohort", *files[:8]]
-    per_file, per_pair = map(float, subprocess.run(baseline, capture_output=True, check=True).stdout.split())
-    theirs = count * per_file + count * (count - 1) / 2 * per_pair
     output = ["-o", f"{scratch}/out"]
-    ours = cost_of([SEGCOMPARE, "cohort", "states", *files, *output])
-    print(f"{count} genomes {ours}  {theirs / ours.seconds:.0f}x faster than pyranges1 would be ({theirs:.0f} s)")
+    rounds = []
+    for _ in range(3 if count < 200 else 1):
+        per_file, per_pair = map(float, subprocess.run(baseline, capture_output=True, check=True).stdout.split())
+        theirs = count * per_file + count * (count - 1) / 2 * per_pair
+        ours = cost_of([SEGCOMPARE, "cohort", "states", *files, *output])
+        rounds.append((theirs / ours.seconds, theirs, ours))
+    ratio, theirs, ours = statistics.median_low(rounds)
+    print(f"{count} genomes {ours}  {ratio:.0f}x faster than pyranges1 would be ({theirs:.0f} s)")
 
     sets = [*sorted(DATA.glob("tads/browser_hg19/*")), *sorted(DATA.glob("tads/replicates/*.bed")), TAD_PAIR[0]]
     commands = {

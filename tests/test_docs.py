@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -26,13 +27,15 @@ def examples(page, language):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page, "sh")])
 def test_the_examples_run(page, tmp_path):
-    """The shell examples in order, then the Python ones in the folder where those end."""
+    """The shell examples in order, then the Python ones in the folder where those end. They print what is shown."""
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     script = f'{examples(page, "sh")}\npython -W error -c "$0"'
     command = ["bash", "-ec", script, examples(page, "python")]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    shown = [line for line in examples(page, "output").splitlines() if line != "..."]
+    assert [line for line in shown if line and line not in done.stdout.splitlines()] == []
 
 
 def options_of(command):
@@ -56,3 +59,8 @@ def test_links_lead_somewhere(page):
 def test_the_version_is_the_same_everywhere():
     assert f"version: {__version__}\n" in (ROOT / "CITATION.cff").read_text()
     assert f"## {__version__}\n" in (ROOT / "CHANGELOG.md").read_text()
+
+
+def test_the_reference_pages_are_up_to_date():
+    for file, text in runpy.run_path(str(ROOT / "scripts/reference.py"))["pages"]().items():
+        assert TEXTS[file] == text, "run scripts/reference.py"

@@ -2,9 +2,9 @@
 
 import gzip
 import io
+import sys
 import zipfile
 
-import pybigtools
 import pytest
 import xlsxwriter
 
@@ -213,9 +213,13 @@ def test_one_sample_of_a_statebyline_folder(write):
         sc.read_states(folder, bin_size=200)
 
 
-def test_bigbed(tmp_path):
+def test_bigbed(tmp_path, monkeypatch):
+    pybigtools = pytest.importorskip("pybigtools")
     pybigtools.open(str(tmp_path / "x.bb"), "w").write({"chr1": 800}, iter(TWO_STATES))
     assert sc.read_states(tmp_path / "x.bb").to_frame().rows() == TWO_STATES
+    monkeypatch.setitem(sys.modules, "pybigtools", None)
+    with pytest.raises(sc.InputError, match="needs the package pybigtools"):
+        sc.read_states(tmp_path / "x.bb")
 
 
 def test_a_few_bad_rows_are_left_out_and_counted(write):

@@ -19,6 +19,7 @@ from segcompare.api.result import Result
 from segcompare.api.states import read_comparable
 from segcompare.cohort.compare import Cohort, CohortComparison, compare_samples
 from segcompare.cohort.pools import DaskClient
+from segcompare.cohort.state_pairs import load_kernel
 from segcompare.cohort.states import STATES, StateCohort
 from segcompare.cohort.streams import StateSample
 from segcompare.cohort.tads import TADS, TadCohort
@@ -38,6 +39,7 @@ from segcompare.core.options import (
 )
 from segcompare.core.origin import Origin, Record
 from segcompare.core.prepare import Genome
+from segcompare.core.threads import Background
 from segcompare.core.transform import reference_for_signs, turned_like
 from segcompare.errors import InputError, UsageError
 from segcompare.io import writers
@@ -314,6 +316,7 @@ def run_cohort(
 
     if (options.from_state or options.to_state) and len({*own_groups} - {None}) < 2:
         raise UsageError("--from and --to narrow the differences between groups; give --samples with a group column")
+    Background(load_kernel, now=workers.threads > 1 and workers.executor is None)
     compact, scope = read_inputs(inputs, _read_compact, options, workers.reading_progress)
     if any(are_eigenvectors := [one.extent.sign_regions is not None for one in compact]):
         reference = compact[reference_for_signs([one.labels for one in compact], are_eigenvectors)].segments()

@@ -11,6 +11,7 @@ from segcompare.core.arrays import Array, Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
+_LAST_EVENT = 2**63 - 1
 _SLOT_MASK = 2 ** (BLOCK_SHIFT - CODE_BITS) - 1
 _SAMPLE_MASK = 2 ** (WINDOW_SHIFT - CODE_BITS) - 1
 _POSITION_MASK = 2 ** (64 - WINDOW_SHIFT) - 1
@@ -27,52 +28,54 @@ def _compiled(function: Function) -> Function:
 def half_tables(first: Ints, second: Ints, skipped: Ints, codes: int, halves: Array) -> None:
     """Walk two blocks' streams together, and fill the half tables that state_pairs.py explains.
 
-    A cell is `halves[side, sample * codes + code, other sample * codes + its code]`.
-    For one block with itself, `second` is empty and `halves` has one side. A sample's `skipped` code gets no sums.
+    `halves[side, sample]` holds its cells by other sample, that one's code, and its own code. The two cells that an
+    event changes for another sample thus lie close in memory. For one block with itself, `second` is empty and `halves`
+    has one side. The cells of another sample's `skipped` code get no sums.
     """
-    sides = len(halves)
-    samples = skipped.shape[1]
+    sides, samples = skipped.shape
     current = np.zeros((sides, samples), dtype=np.int64)
-    # Each side lists the columns of its samples that are not in their skipped state, in any order.
-    columns = np.zeros((sides, samples), dtype=np.uint64)
+    # Each side lists, in any order, where the cells begin for each sample that is not in its skipped state.
+    offsets = np.zeros((sides, samples), dtype=np.uint32)
     listed = np.full(sides, samples)
-    place_in_list = np.zeros((sides, samples), dtype=np.int64)
-    for side in range(sides):
-        for sample in range(samples):
-            columns[side, sample] = sample * codes
-            place_in_list[side, sample] = sample
+    place_of = np.zeros((sides, samples), dtype=np.int64)
+    sample_at = np.zeros((sides, samples), dtype=np.int64)
+    for sample in range(samples):
+        offsets[:, sample] = sample * codes * codes
+        place_of[:, sample] = sample_at[:, sample] = sample
 
     next_first = next_second = 0
     while next_first < len(first) or next_second < len(second):
-        if next_second == len(second) or (next_first < len(first) and first[next_first] <= second[next_second]):
-            side, event = 0, first[next_first]
-            next_first += 1
-        else:
-            side, event = 1, second[next_second]
-            next_second += 1
-        position = event >> BLOCK_SHIFT
+        of_first = first[next_first] if next_first < len(first) else _LAST_EVENT
+        of_second = second[next_second] if next_second < len(second) else _LAST_EVENT
+        event = min(of_first, of_second)
+        side = np.int64(of_second < of_first)
+        next_first += 1 - int(side)
+        next_second += int(side)
+        position = halves.dtype.type(event >> BLOCK_SHIFT)
         sample = (event >> CODE_BITS) & _SLOT_MASK
         before, after = current[side, sample], event & CODE_MASK
         current[side, sample] = after
 
+        # Unsigned indices spare Numba its check for negative ones.
         other = sides - 1 - side
-        if before != skipped[side, sample]:
-            row = halves[side, sample * codes + before]
-            for place in range(listed[other]):
-                row[columns[other, place]] += position
-        else:
-            place_in_list[side, sample] = listed[side]
+        cells, left, entered = halves[side, sample], np.uint64(before), np.uint64(after)
+        for place in range(np.uint64(listed[other])):
+            offset = np.uint64(offsets[other, place])
+            cells[offset + left] += position
+            cells[offset + entered] -= position
+
+        if before == skipped[side, sample]:
+            place_of[side, sample] = listed[side]
+            sample_at[side, listed[side]] = sample
             listed[side] += 1
-        columns[side, place_in_list[side, sample]] = sample * codes + after
-        if after != skipped[side, sample]:
-            row = halves[side, sample * codes + after]
-            for place in range(listed[other]):
-                row[columns[other, place]] -= position
-        else:
+        own_place = place_of[side, sample]
+        offsets[side, own_place] = (sample * codes + after) * codes
+        if after == skipped[side, sample]:  # The last of the list takes its place.
             listed[side] -= 1
-            last = columns[side, listed[side]]
-            columns[side, place_in_list[side, sample]] = last
-            place_in_list[side, np.int64(last) // codes] = place_in_list[side, sample]
+            last = sample_at[side, listed[side]]
+            offsets[side, own_place] = offsets[side, listed[side]]
+            sample_at[side, own_place] = last
+            place_of[side, last] = own_place
 
 
 @_compiled

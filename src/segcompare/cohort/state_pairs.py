@@ -12,7 +12,7 @@ At 10, A leaves x and enters y while B is in p: A's half gains 10 under (x, p), 
 leaves p and enters q while A is in y: B's half gains 30 under (y, p), and loses 30 under (y, q). Together (y, p) has
 30 - 10 = 20 bases. Events at one position may come in any order, as the stretches between them have no length.
 
-Each sample's largest state is skipped, which halves the work. Its row or column follows from the states' totals.
+Each sample's largest state is skipped, which saves work. Its row or column follows from the states' totals.
 """
 
 import math
@@ -22,7 +22,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from segcompare.cohort.streams import LARGEST_BLOCK, Block
+from segcompare.cohort.streams import LARGEST_BLOCK, Block, Member
 from segcompare.cohort.workers import PairScores, ScoredPair, pairs_of
 from segcompare.core.arrays import Ints
 from segcompare.core.labels import shared_labels
@@ -44,6 +44,14 @@ class StateContext:
 def block_size(states: int) -> int:
     """So few samples that the tables of two blocks stay small."""
     return max(1, min(LARGEST_BLOCK, math.isqrt(_BLOCK_CELLS) // (states + 1)))
+
+
+def load_kernel() -> None:
+    """Numba takes a second to start, and more to compile on the first run. That can be done while files are read."""
+    nothing = np.zeros(0, dtype=np.int64)
+    member = Member(labels=("",), bases=np.zeros(1, dtype=np.int64), tails=nothing, selected_bp=0)
+    block = Block(first=0, members=[member], events=nothing)
+    _overlap_tables(block, block, 1)
 
 
 def score_state_pairs(context: StateContext, first: Block, second: Block) -> PairScores:
@@ -96,12 +104,16 @@ def _overlap_tables(first: Block, second: Block, axis_length: int) -> Ints:
 
     # Sums may wrap around, as long as each cell's total fits. The smaller type is quicker.
     sums = np.uint32 if axis_length < 2**32 else np.int64
-    halves = np.zeros((len(blocks), samples * codes, samples * codes), dtype=sums)
+    halves = np.zeros((len(blocks), samples, samples * codes * codes), dtype=sums)
     half_tables(first.events, second.events if len(blocks) == 2 else first.events[:0], skipped, codes, halves)
-    whole = (halves[0] + halves[-1].T).reshape(samples, codes, samples, codes)
-    whole[:, 0, :, 0] += axis_length  # The last stretch without states ends with the axis.
-    tables = np.ascontiguousarray(whole.transpose(0, 2, 1, 3), dtype=np.int64)
+    of_first, of_second = halves[[0, -1]].reshape(2, samples, samples, codes, codes)
+    whole = of_first.swapaxes(2, 3) + of_second.swapaxes(0, 1)
+    whole[:, :, 0, 0] += axis_length  # The last stretch without states ends with the axis.
+    tables = np.ascontiguousarray(whole, dtype=np.int64)
 
+    for slot in range(samples):  # These cells have only one of their two halves.
+        tables[slot, :, skipped[0, slot], :] = 0
+        tables[:, slot, :, skipped[-1, slot]] = 0
     for slot in range(samples):
         tables[slot, :, skipped[0, slot], :] = totals[-1] - tables[slot].sum(axis=1)
     for slot in range(samples):

@@ -28,22 +28,39 @@ _WINDOW_BP = 50_000_000
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """One segmentation in half the memory of its runs. From `edges[i]` on, the code is `codes[i]`."""
+    """One segmentation in a quarter of the memory of its runs. From the edge at `bases[i]` on, the code is `codes[i]`.
 
-    edges: Ints
+    The chromosomes follow each other, with `edges_per_chromosome`.
+    """
+
+    edges_per_chromosome: Ints
+    bases: Array
     codes: Array
 
     @classmethod
     def of(cls, runs: Runs) -> "Track":
         start, end = runs.spans.start, runs.spans.end
         before_gap = np.flatnonzero(np.append(start[1:], -1)[: len(end)] != end)
+        edges = np.insert(start, before_gap + 1, end[before_gap])
         codes = np.insert(runs.state + 1, before_gap + 1, 0)
-        compact = codes.astype(np.min_scalar_type(codes.max(initial=0)))
-        return cls(np.insert(start, before_gap + 1, end[before_gap]), compact)
+        return cls(np.bincount(chromosome_of(edges)), _narrowed(base_of(edges)), _narrowed(codes))
+
+    def edges(self, origins: Ints) -> Ints:
+        """On an axis where the chromosomes start at these positions."""
+        starts = np.repeat(origins[: len(self.edges_per_chromosome)], self.edges_per_chromosome)
+        return starts + self.bases.astype(np.int64)
 
     def runs(self) -> Runs:
-        labelled = np.flatnonzero(self.codes)
-        return Runs(between(self.edges)[labelled], self.codes[labelled].astype(np.uint16) - 1)
+        return _runs(self.edges(position(np.arange(len(self.edges_per_chromosome)))), self.codes)
+
+
+def _narrowed(values: Array) -> Array:
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
+def _runs(edges: Ints, codes: Array) -> Runs:
+    labelled = np.flatnonzero(codes)
+    return Runs(between(edges)[labelled], codes[labelled].astype(np.uint16) - 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -75,7 +92,7 @@ class StreamAxis:
 
     def events(self, track: Track, slot: int) -> Ints:
         """Those of the block's sample number `slot`."""
-        positions = self._starts[chromosome_of(track.edges)] + base_of(track.edges)
+        positions = track.edges(self._starts)
         return np.asarray((positions << BLOCK_SHIFT) | (slot << CODE_BITS) | track.codes.astype(np.int64))
 
     def on_genome(self, positions: Ints) -> Ints:
@@ -112,7 +129,7 @@ class Block:
 
     def runs_of(self, sample: int, axis: StreamAxis) -> Runs:
         own = self.events[_slots(self.events) == sample - self.first]
-        return Track(axis.on_genome(own >> BLOCK_SHIFT), own & CODE_MASK).runs()
+        return _runs(axis.on_genome(own >> BLOCK_SHIFT), own & CODE_MASK)
 
 
 def _slots(events: Ints) -> Array:

@@ -1,10 +1,11 @@
 """The one path from a file or a data frame to rows of cells."""
 
+import inspect
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import polars as pl
 
@@ -19,6 +20,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MIN_COLUMNS = 6  # a ChromHMM model's longest rows come after its first lines
+# Polars 2 must be told that the first row may have fewer or more cells than the schema. Polars 1 lacks these keywords.
+_ANY_WIDTH: dict[str, Any] = (
+    {"missing_columns": "insert", "extra_columns": "ignore"}
+    if "extra_columns" in inspect.signature(pl.scan_csv).parameters
+    else {}
+)
 _GLUED_TRACK_LINE = re.compile(rb'track [^\n]*?itemRgb="On"(?=[^\s"]+\t\d)')
 
 
@@ -130,8 +137,7 @@ def _scan(data: bytes, dialect: Dialect, width: int, integers: Collection[int]) 
         schema=schema,
         ignore_errors=bool(integers),
         truncate_ragged_lines=True,
-        missing_columns="insert",
-        extra_columns="ignore",
+        **_ANY_WIDTH,
     )
     if from_r:
         rows = rows.with_columns(pl.when(cell(at) == cell(at).floor()).then(cell(at)) for at in integers)
@@ -202,7 +208,7 @@ def _single_spaced(data: bytes) -> bytes:
 def _check_quotes(data: bytes, skip_lines: int, file: str) -> None:
     """An open quote would swallow the rows after it."""
     if b'"' in data:
-        lines = pl.scan_lines(data, row_index_name="number", row_index_offset=1).slice(skip_lines)
-        unclosed = lines.filter(pl.col("line").str.count_matches('"', literal=True) % 2 == 1).head(1).collect()
-        if unclosed.height:
-            raise InputError(f"{file} line {unclosed['number'][0]}: a quote is not closed; close or remove it")
+        lines = pl.Series([data]).cast(pl.String).str.split("\n")[0].slice(skip_lines)
+        unclosed = (lines.str.count_matches('"', literal=True) % 2 == 1).arg_true()
+        if len(unclosed):
+            raise InputError(f"{file} line {skip_lines + unclosed[0] + 1}: a quote is not closed; close or remove it")

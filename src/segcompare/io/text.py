@@ -40,7 +40,7 @@ def _workbook(data: bytes, file: str, options: ReadOptions | None) -> bytes:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{file}: the workbook is damaged ({error}); save it again") from error
     if options and options.sheet:
@@ -62,7 +62,12 @@ def _cell_text(value: object) -> str:
 
 
 def _bigbed(data: bytes, file: str) -> bytes:
-    import pybigtools
+    try:
+        import pybigtools
+    except ImportError:
+        raise InputError(
+            f"{file}: a bigBed file needs the package pybigtools; install that, or convert the file with bigBedToBed"
+        ) from None
 
     text = bytearray()
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-_TERMS = {
+TERMS = {
     "adjusted": "the share of the way from what chance scores (0) to identical (1)",
     "agreement": "the share of bases with the same label",
     "ari": "the adjusted Rand index: whether bases that share a state here do so there; 0 by chance, 1 at most",
@@ -34,6 +34,8 @@ _TERMS = {
     "shifted": "one domain on each side, with an end further apart than the tolerance",
     "split": "one domain of the first set that is several in the second",
     "switch": "a changed stretch that is no shift",
+    "territory": "the bases that both inputs label, over which they are compared",
+    "tolerance": "how far apart two boundaries may lie and still match",
     "unknown": "a state with no compared base, or made of marks that the other model lacks",
     "vi": "the variation of information: 0 for the same partition, and more the more they differ",
     "vi_with_gaps": "the same, with the gaps between domains as pieces too",
@@ -43,4 +45,4 @@ _TERMS = {
 def glossary(*terms: str | Iterable[str]) -> dict[str, str]:
     """For terms and lists of terms. A score without an entry has only its `meaning`."""
     wanted = {term for one in terms for term in ([one] if isinstance(one, str) else one)}
-    return {term: meaning for term, meaning in _TERMS.items() if term in wanted}
+    return {term: meaning for term, meaning in TERMS.items() if term in wanted}

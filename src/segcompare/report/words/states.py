@@ -118,9 +118,10 @@ def _change_sentences(result: StateComparison) -> list[str]:
         return ["No base changed state."]
     changed_bp = int(result.changes.totals["changed_bp"].sum())
     state_a, state_b, bases = result.changes.totals.row(0)[:3]
+    of_a, of_b = ("A's", "B's") if result.namesakes is None else ("state", "state")
     return [
-        f"{format_bp(changed_bp)} changed state ({percent(changed_bp / result.compared_bp)}), most of all from A's "
-        f"{state_a} to B's {result.names_of_b()[state_b]}: {format_bp(bases)}."
+        f"{format_bp(changed_bp)} changed ({percent(changed_bp / result.compared_bp)}), most of all from {of_a} "
+        f"{state_a} to {of_b} {result.names_of_b()[state_b]}: {format_bp(bases)}."
     ]
 
 
