@@ -292,3 +292,10 @@ def test_the_command_s_processes_give_the_pairs_of_one_thread(tmp_path, cli):
     for threads in (1, 2):
         cli("cohort", "tads", *files, "--no-report", "--threads", threads, "-o", tmp_path / str(threads))
     assert (tmp_path / "1/pairs.tsv").read_bytes() == (tmp_path / "2/pairs.tsv").read_bytes()
+
+
+def test_genes_that_were_not_tested_are_not_called_unaffected():
+    samples = [frame(painted(labels)) for labels in ["E1 E2 E2"] * 2 + ["E2 E2 E1"] * 2]
+    genes = pl.DataFrame({"chrom": ["chr1"], "start": [0], "end": [200], "gene": ["SOX2"]})
+    result = sc.compare_cohort("states", samples, groups=[*"aabb"], genes=genes)
+    assert "Genes were not tested" in str(result)

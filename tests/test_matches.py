@@ -212,3 +212,11 @@ def test_a_verdict_near_the_limit_is_close():
         emissions({"1": (0.0, 0.0), "2": (0.9, 0.502)}), emissions({"1": (0.0, 0.0), "2": (0.9, 0.0)})
     ).fates
     assert fates.select("fate", "close").rows() == [("persists", False), ("vanishes", True)]
+
+
+def test_equal_emissions_in_other_places_are_a_close_call():
+    a, b = frame(painted("x x y y")), frame(painted("q q p p"))
+    emissions_a, emissions_b = emissions({"x": (0.9, 0), "y": (0, 0.9)}), emissions({"p": (0.9, 0), "q": (0, 0.9)})
+    named = sc.relabel(a, like=b, emissions_a=emissions_a, emissions_b=emissions_b)
+    assert named.comparison.matches.select("verdict", "close").unique().rows() == [("none", True)]
+    assert named.warnings == named.comparison.warnings != []

@@ -132,7 +132,7 @@ def test_frames_and_objects_give_the_result_of_files():
     ranges = pandas.set_axis(["Chromosome", "Start", "End", "Name"], axis=1).astype(
         {"Chromosome": "category", "Start": "int32"}
     )
-    by_mark = pd.read_csv(EMISSIONS["emissions_a"], sep="\t", index_col=0)
+    by_mark = pd.read_csv(EMISSIONS["emissions_a"], sep="\t", index_col=0, dtype=str).astype(float)  # Exact digits.
     expected = sc.compare_states(*STATES, **EMISSIONS).pairs
     for a, b in (read, (read[0].to_frame(), pandas), (read[0].to_frame().lazy(), ranges.iloc[:, ::-1])):
         assert sc.compare_states(a, b, emissions_a=by_mark, emissions_b=EMISSIONS["emissions_b"]).pairs.equals(expected)

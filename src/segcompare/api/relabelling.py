@@ -65,6 +65,11 @@ class Relabelled:
         return StatesResult(found) if isinstance(found, StateComparison) else ModelsResult(found)
 
     @property
+    def warnings(self) -> list[str]:
+        """Those of the comparison."""
+        return self.comparison.warnings
+
+    @property
     def mapping(self) -> dict[str, str]:
         """Each old label's new one."""
         return {old: new.name for old, new in self._renamed.items()}

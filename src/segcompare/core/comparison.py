@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Generic, TypeVar
 
 from segcompare.core.origin import Origin, Record
+from segcompare.units import first_few
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +88,11 @@ class Comparison(Generic[Facts]):
 
     @property
     def notes(self) -> list[str]:
-        of_readers = (f"{origin.name}: {note}" for origin in self.origins for note in origin.notes)
+        names_by_note: dict[str, dict[str, None]] = {}
+        for origin in self.origins:
+            for note in origin.notes:
+                names_by_note.setdefault(note, {})[origin.name] = None
+        of_readers = [f"{first_few(list(names))}: {note}" for note, names in names_by_note.items()]
         return _each_once([*of_readers, *self.own_notes])
 
     @property

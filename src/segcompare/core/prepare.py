@@ -109,7 +109,8 @@ def mismatches(extents: Sequence[InputExtent], *, build_check: bool) -> list[str
             flag = ("--chain-a", "--chain-b")[index] if len(extents) == 2 else "the column chain of a sample sheet"
             problems.append(
                 f"{extents[index].origin.file}: {clash.reason}; positions cannot be compared across builds: "
-                f"lift it over with {flag} and {clash.chain}, or give --no-build-check if you are sure"
+                f"lift it over with {flag} and {clash.chain} (or the other input with the opposite chain), "
+                "or give --no-build-check if you are sure"
             )
     return problems
 

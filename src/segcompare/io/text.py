@@ -1,5 +1,6 @@
 """From unpacked bytes to UTF-8 text. Workbooks and bigBed become tab-separated lines."""
 
+import inspect
 import io
 from itertools import groupby
 
@@ -40,7 +41,9 @@ def _workbook(data: bytes, file: str, options: ReadOptions | None) -> bytes:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        # Newer versions of calamine warn without this keyword, and older ones lack it.
+        plain = dict.fromkeys({"load_merged_cells"} & set(inspect.signature(book.get_sheet_by_name).parameters), False)
+        sheets = {name: book.get_sheet_by_name(name, **plain) for name in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{file}: the workbook is damaged ({error}); save it again") from error
     if options and options.sheet:

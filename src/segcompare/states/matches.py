@@ -15,6 +15,7 @@ from segcompare.states.evidence import Evidence
 from segcompare.states.partners import Rule, best_of
 
 MAX_MARK_DIFFERENCE = 0.5
+_SAME_EMISSIONS = 0.1
 _NEAR_THE_LIMIT = 0.1
 _ABOUT_AS_GOOD = 0.9
 _LEAST_SHARE = 0.02
@@ -206,7 +207,7 @@ def _side(view: _View, ours: Ints, theirs: Ints, eligible: Mask, candidates: Mas
         if partner >= 0 and verdict != "unknown" and not by_label:
             doubt = _doubt(match, view, state, partner, rivals[state])
             match.close = bool(doubt)
-            match.reason = _rejection(match) or doubt
+            match.reason = doubt or _rejection(match)
         matches.append(match)
     return matches
 
@@ -262,6 +263,9 @@ def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) ->
         if overlaps_enough and abs(match.mark_difference - MAX_MARK_DIFFERENCE) <= _NEAR_THE_LIMIT:
             return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
     if match.verdict == "none":
+        difference = match.mark_difference if emissions and emissions.are_probabilities else None
+        if difference is not None and difference <= _SAME_EMISSIONS:
+            return "the emissions agree, but they overlap no more than by chance"
         return ""
     if match.best_by_emissions and match.best_by_position not in (None, match.best_by_emissions):
         return f"emissions say {match.best_by_emissions}, position {match.best_by_position}"

@@ -34,7 +34,7 @@ def summary(result: CohortComparison, annotations: Annotations) -> Summary:
     values = ranked[score.name].to_numpy()
     answer = [
         *_difference_sentences(result),
-        *gene_sentences(annotations, result.options.fdr),
+        *_gene_sentences(result, annotations),
         f"Over {count_of(len(values), 'pair')}, {score.name} runs from {number(values.min(), 2)} to "
         f"{number(values.max(), 2)}, with a median of {number(float(np.median(values)), 2)}.",
         *(_group_sentences(result) or [f"The most alike are {ranked['a'][0]} and {ranked['b'][0]}."]),
@@ -105,6 +105,12 @@ def _group_tables(result: CohortComparison) -> list[TextTable]:
         ]
         tables.append(TextTable("Within against between groups", ("score", "within", "between", "p"), rows))
     return tables
+
+
+def _gene_sentences(result: CohortComparison, annotations: Annotations) -> list[str]:
+    if annotations.genes is not None and not (result.differences and result.differences.is_listed):
+        return ["Genes were not tested, as no differences between groups are listed; the warnings say why."]
+    return gene_sentences(annotations, result.options.fdr)
 
 
 def _difference_sentences(result: CohortComparison) -> list[str]:
