@@ -20,7 +20,8 @@ from segcompare.version import __version__
 
 if TYPE_CHECKING:
     from segcompare.api.chromcompare import run_chromcompare
-    from segcompare.api.cohort import CohortResult, compare_cohort
+    from segcompare.api.cohort import compare_cohort
+    from segcompare.api.cohort_result import CohortResult
     from segcompare.api.models import ModelsResult, compare_models
     from segcompare.api.reading import read_emissions, read_states, read_tads
     from segcompare.api.relabelling import Relabelled, relabel

@@ -1,28 +1,24 @@
-"""compare_cohort and its result."""
+"""compare_cohort: from its keywords and inputs to a result."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import asdict, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Literal
 
-import numpy as np
-import polars as pl
-
 from segcompare.annotate.cohorts import annotate_state_cohort, annotate_tad_cohort
-from segcompare.annotate.results import Annotations, Landmarks
+from segcompare.annotate.results import Landmarks
+from segcompare.api.cohort_result import CohortResult
 from segcompare.api.keywords import documented
 from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_inputs
-from segcompare.api.result import Result
 from segcompare.api.states import read_comparable
 from segcompare.cohort.compare import Cohort, CohortComparison, compare_samples
 from segcompare.cohort.pools import DaskClient
 from segcompare.cohort.state_pairs import load_kernel
-from segcompare.cohort.states import STATES, StateCohort
+from segcompare.cohort.states import StateCohort
 from segcompare.cohort.streams import StateSample
-from segcompare.cohort.tads import TADS, TadCohort
+from segcompare.cohort.tads import TadCohort
 from segcompare.cohort.workers import Progress, Workers
 from segcompare.core.inputs import Annotation
 from segcompare.core.option import Number, Whole, listed
@@ -37,139 +33,16 @@ from segcompare.core.options import (
     StateCohortOptions,
     TadCohortOptions,
 )
-from segcompare.core.origin import Origin, Record
+from segcompare.core.origin import Origin
 from segcompare.core.prepare import Genome
 from segcompare.core.threads import Background
 from segcompare.core.transform import reference_for_signs, turned_like
 from segcompare.errors import InputError, UsageError
-from segcompare.io import writers
 from segcompare.io.lookups import read_sample_sheet
 from segcompare.io.readers import read_domain_set
 from segcompare.io.rows import Input
 from segcompare.limits import MAX_GROUPS, MAX_SAMPLES
-from segcompare.report.figures.cohort import figures
-from segcompare.report.figures.figure import Figure
-from segcompare.report.summary import Summary
-from segcompare.report.words.cohort import summary
 from segcompare.units import Size, first_few, one_line
-
-
-class CohortResult(Result[CohortComparison]):
-    """What `compare_cohort` returns. What needs groups is None without them."""
-
-    def __init__(self, found: CohortComparison, annotations: Annotations | None = None) -> None:
-        super().__init__(found, f"cohort {found.kind.name}", annotations)
-
-    @property
-    def pairs(self) -> pl.DataFrame:
-        """The scores of every pair of samples."""
-        return self._found.pairs
-
-    @property
-    def samples(self) -> pl.DataFrame:
-        """Each sample's extent, and how near it is to its own group and to the others."""
-        return self._found.samples
-
-    @cached_property
-    def neighbours(self) -> pl.DataFrame:
-        """Each sample's others by the leading score, the most alike first."""
-        return self._found.neighbours()
-
-    @property
-    def consensus(self) -> pl.DataFrame | None:
-        """The states or boundaries that the samples agree on."""
-        return self._found.consensus
-
-    @property
-    def groups(self) -> dict[str, dict[str, float | None]] | None:
-        """Per score: its mean `within` and `between` groups, `p` and `p_min`."""
-        return {score.name: asdict(test) for score, test in self._found.groups.items()} if self._found.groups else None
-
-    @property
-    def differences(self) -> pl.DataFrame | None:
-        """The regions or boundaries in which two groups differ."""
-        return (
-            self._found.differences.regions if self._found.differences and self._found.differences.is_listed else None
-        )
-
-    @cached_property
-    def difference_kinds(self) -> pl.DataFrame | None:
-        """The differences summed by what changes to what."""
-        return self._found.differences.by_kind() if self._found.differences else None
-
-    @property
-    def difference_totals(self) -> list[Record] | None:
-        """How much differs between each two groups."""
-        return [asdict(total) for total in self._found.differences.totals] if self._found.differences else None
-
-    @property
-    def particular(self) -> pl.DataFrame | None:
-        """With more than two groups: where each differs from all the others."""
-        return self._found.particular.regions if self._found.particular else None
-
-    @property
-    def boundaries(self) -> pl.DataFrame | None:
-        """For TADs: each boundary, and for each sample 1 if it has it, 0 if not, or null where it has no data."""
-        return self._found.holdings if self._found.kind is TADS else None
-
-    @property
-    def state_coverage(self) -> pl.DataFrame | None:
-        """For states: each sample's bases in each state."""
-        return self._found.holdings if self._found.kind is STATES else None
-
-    def matrix(self, score: str) -> pl.DataFrame:
-        """One `score` as a square table, whose first column names the rows."""
-        scores = {known.name: known for known in self._found.kind.scores}
-        if score not in scores:
-            raise UsageError(f"this cohort has the scores {', '.join(scores)}, not {score!r}")
-        names = self.names
-        values = self._found.matrices.get(scores[score], np.full((len(names), len(names)), np.nan))
-        corner = "sample"
-        while corner in names:
-            corner += "_"
-        return pl.DataFrame({corner: names} | dict(zip(names, values, strict=True)), nan_to_null=True)
-
-    def _records(self) -> Record:
-        records: Record = {"pairs": self.pairs.height, "groups": self.groups, "differences": self.difference_totals}
-        if self._found.particular:
-            records["particular"] = [asdict(total) for total in self._found.particular.totals]
-        if name := self._found.options.rank_by:
-            records["ranking"] = self.neighbours.filter(sample=name).drop("sample").to_dicts()
-        return records
-
-    def _files(self) -> dict[str, writers.Writer]:
-        tables = {
-            "pairs.tsv": self.pairs,
-            **{f"matrix_{score.name}.tsv": self.matrix(score.name) for score in self._found.kind.scores},
-            "sample_summary.tsv": self.samples,
-            "neighbours.tsv": self.neighbours,
-            "differences.tsv": self.difference_kinds,
-            self._found.kind.holdings_file: self._found.holdings,
-        }
-        tracks = {
-            "consensus.bed": self.consensus,
-            "differences.bed": self.differences,
-            "particular.bed": self.particular,
-        }
-        files = {name: writers.tsv(rows) for name, rows in tables.items() if rows is not None}
-        return files | {name: writers.bed(rows) for name, rows in tracks.items() if rows is not None}
-
-    def _in_words(self) -> Summary:
-        return summary(self._found, self._annotations)
-
-    def _own_figures(self) -> list[Figure]:
-        return figures(self._found, self._annotations)
-
-    def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
-        """Each sample's mean score with the others."""
-        columns = [f"mean_{score.name}" for score in self._found.kind.scores]
-        rows: dict[str, dict[str, float | None]] = {name: dict.fromkeys(columns) for name in self.names}
-        for score, matrix in self._found.matrices.items():
-            left_out = np.eye(len(matrix), dtype=bool) | np.isnan(matrix)
-            means = np.ma.masked_array(matrix, left_out).mean(axis=1).tolist()
-            for row, mean in zip(rows.values(), means, strict=True):
-                row[f"mean_{score.name}"] = mean
-        return rows
 
 
 @documented(StateCohortOptions, TadCohortOptions, ReadOptions)
