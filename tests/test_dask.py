@@ -74,8 +74,10 @@ def test_without_dask_the_error_names_the_extra(cli, monkeypatch):
     assert (outcome.code, "segcompare[dask]" in outcome.err) == (2, True)
 
 
-def test_waiting_for_a_worker_is_said_and_a_lost_scheduler_is_one_error(cluster):
+def test_waiting_for_a_worker_is_said_and_a_lost_scheduler_is_one_error(cluster, monkeypatch):
     client, workers, scheduler = cluster
+    # Which of Dask's loggers notices the loss is a matter of timing. At this level some of them always speak.
+    monkeypatch.setenv("DASK_LOGGING__DISTRIBUTED", "debug")
     for worker in workers:
         worker.kill()
     command = [*COMMAND, "cohort", "states", *STATES, "--scheduler", client.scheduler.address]

@@ -79,6 +79,8 @@ def _bar(label: str) -> "Progress":
 
 @contextmanager
 def _dask_client(address: str) -> Iterator["DaskClient"]:
+    # Dask, Tornado and asyncio each log tracebacks for what is one error here, some of them after the client closes.
+    logging.disable()
     try:
         from distributed import Client
         from distributed.scheduler import KilledWorker
@@ -88,7 +90,6 @@ def _dask_client(address: str) -> Iterator["DaskClient"]:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address} ({error}); check the address") from error
-    logging.getLogger("distributed.client").disabled = True  # It logs a traceback for what is one error here.
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")  # the samples, each sent once
         try:
