@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.features import Enrichment, of_boundaries, of_states
+from segcompare.annotate.pairs import flanks_of
 from segcompare.annotate.results import Annotations, Landmarks
-from segcompare.annotate.tads import flanks_of
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.groups import group_members
 from segcompare.cohort.states import StateCohort
@@ -22,8 +22,9 @@ def annotate_state_cohort(found: CohortComparison, cohort: StateCohort, landmark
         tables = [_of_groups(landmarks.genes.in_changes(rows), *groups) for groups, rows in _by_groups(found).items()]
         genes = _interleaved(tables, found.options.fdr)
     enrichments: list[Enrichment] = []
-    for sample, name in enumerate(found.names) if landmarks.features else ():
-        enrichments += of_states(landmarks.features, name, cohort.labels_of(sample), cohort.runs_of(sample))
+    if landmarks.features:
+        for sample, name in enumerate(found.names):
+            enrichments += of_states(landmarks.features, name, cohort.labels_of(sample), cohort.runs_of(sample))
     return Annotations.of(landmarks, genes, enrichments)
 
 
@@ -51,13 +52,11 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, landmarks: L
             if all(groups):
                 passing = at[own["passes"].to_numpy()]
                 subsets = {change: Intervals(passing, passing)}
-                enrichments += of_boundaries(
-                    landmarks.features, " to ".join(groups), subsets, domains, cohort.tolerance
-                )
+                contrast = " to ".join(groups)
+                enrichments += of_boundaries(landmarks.features, contrast, subsets, domains, cohort.tolerance)
         if landmarks.genes:
-            tables.append(
-                _of_groups(landmarks.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks)), *groups)
-            )
+            genes = landmarks.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks))
+            tables.append(_of_groups(genes, *groups))
     return Annotations.of(landmarks, _interleaved(tables, found.options.fdr) if tables else None, enrichments)
 
 
@@ -68,11 +67,8 @@ def _by_groups(found: CohortComparison) -> dict[tuple[str, str], pl.DataFrame]:
         tables = rows.partition_by("group_from", "group_to", as_dict=True)
         return {(str(one), str(other)): table for (one, other), table in tables.items()}
     texts = dict.fromkeys(("chrom", "from", "to"), pl.String)
-    return {
-        ("", ""): pl.DataFrame(
-            schema={**texts, "start": pl.Int64, "end": pl.Int64, "q": pl.Float64, "passes": pl.Boolean}
-        )
-    }
+    empty = pl.DataFrame(schema={**texts, "start": pl.Int64, "end": pl.Int64, "q": pl.Float64, "passes": pl.Boolean})
+    return {("", ""): empty}
 
 
 def _of_groups(genes: pl.DataFrame, one: str, other: str) -> pl.DataFrame:

@@ -27,24 +27,21 @@ class _Parts:
 class Genes:
     """A gene is all transcripts of one name on one chromosome. Its promoter is 2 kb on either side of each start.
 
-    `table` has gene, chrom, start and end, and `strand`, for those on the compared chromosomes, in their order.
+    `table` has gene, chrom, start and end, for those on the compared chromosomes, in their order.
     """
 
     def __init__(self, transcripts: Transcripts, chroms: Chromosomes) -> None:
         spans, rows = chroms.adopt(transcripts.spans, transcripts.chroms)
         chrom = chromosome_of(spans.start)
         minus = transcripts.on_minus_strand[rows]
-        table = chroms.frame(spans).with_columns(gene=transcripts.gene[rows], minus=minus).with_row_index()
-        genes = table.group_by("chrom", "gene", maintain_order=True).agg(
-            pl.min("start"), pl.max("end"), pl.first("minus")
-        )
+        table = chroms.frame(spans).with_columns(gene=transcripts.gene[rows]).with_row_index()
+        by_gene = table.group_by("chrom", "gene", maintain_order=True)
+        genes = by_gene.agg(pl.min("start"), pl.max("end"))
         first_row = table.select(pl.col("index").min().over("chrom", "gene")).to_series().to_numpy()
         gene = np.unique(first_row, return_inverse=True)[1]
 
         self.chroms = chroms
-        self.table = genes.select(
-            "gene", "chrom", "start", "end", strand=pl.when("minus").then(pl.lit("-")).otherwise(pl.lit("+"))
-        )
+        self.table = genes.select("gene", "chrom", "start", "end")
         self.bodies = _Parts(spans, gene, genes.height)
         tss = base_of(np.where(minus, spans.end, spans.start))
         around = Intervals(position(chrom, np.maximum(tss - PROMOTER_BP, 0)), position(chrom, tss + PROMOTER_BP))
@@ -57,9 +54,8 @@ class Genes:
         touching = self._touching(spans[order]).group_by("row", "index").agg(bp=pl.col("bp").sum())
         ranked = touching.sort("bp", "index", descending=[True, False])
         names: list[list[str]] = [[] for _ in order]
-        for row, name in zip(
-            order[ranked["row"].to_numpy()].tolist(), self.table["gene"][ranked["index"]].to_list(), strict=True
-        ):
+        rows = order[ranked["row"].to_numpy()].tolist()
+        for row, name in zip(rows, self.table["gene"][ranked["index"]].to_list(), strict=True):
             names[row].append(name)
         return names
 
@@ -84,11 +80,8 @@ class Genes:
         totals = touching.group_by("index").agg(
             pl.min("q"), pl.first("passes"), promoter_bp=(bp * in_promoter).sum(), body_bp=(bp * ~in_promoter).sum()
         )
-        kinds = (
-            touching.group_by("index", "promoter", "from", "to")
-            .agg(bp.sum())
-            .sort("bp", "from", "to", descending=[True, False, False])
-        )
+        kinds = touching.group_by("index", "promoter", "from", "to").agg(bp.sum())
+        kinds = kinds.sort(-bp, "from", "to")
         for part, rows in (("promoter", kinds.filter(in_promoter)), ("body", kinds.filter(~in_promoter))):
             main = rows.unique("index", keep="first").select("index", pl.col("from", "to").name.prefix(f"{part}_"))
             totals = totals.join(main, on="index", how="left")
@@ -102,7 +95,7 @@ class Genes:
         amount = pl.col("promoter_share") + pl.col("body_bp") / np.maximum(body_size, 2 * PROMOTER_BP)
         ranked = totals.sort("passes", amount, "body_bp", -pl.col("index"), descending=True)
         details = [f"{part}_{what}" for part in ("promoter", "body") for what in ("share", "bp", "from", "to")]
-        return self.table.drop("strand")[ranked["index"]].hstack(ranked.select(*details, "q"))
+        return self.table[ranked["index"]].hstack(ranked.select(*details, "q"))
 
     def beside_boundaries(self, boundaries: pl.DataFrame, flanks: Intervals) -> pl.DataFrame:
         """From boundaries with `position` on the axis, change, q and `passes`, and the domains on both sides of each.
@@ -112,11 +105,11 @@ class Genes:
         order = np.argsort(flanks.start, kind="stable")
         row, part, _ = overlaps(flanks[order], self.bodies.spans, limited=False)
         near = boundaries[order[row]]
-        at, body = near["position"].to_numpy(), self.bodies.spans[part]
+        at = near["position"].to_numpy()
+        body = self.bodies.spans[part]
         distance = np.maximum(np.maximum(body.start - at, at - body.end), 0)
         near = near.with_columns(index=self.bodies.gene[part], boundary=base_of(at), distance=distance)
         near = near.with_columns(pl.col("q").min().over("index"))
-        ranked = near.sort(~pl.col("passes"), "distance", "q", "index", "boundary").unique(
-            "index", keep="first", maintain_order=True
-        )
-        return self.table.drop("strand")[ranked["index"]].hstack(ranked.select("change", "boundary", "distance", "q"))
+        ranked = near.sort(~pl.col("passes"), "distance", "q", "index", "boundary")
+        ranked = ranked.unique("index", keep="first", maintain_order=True)
+        return self.table[ranked["index"]].hstack(ranked.select("change", "boundary", "distance", "q"))

@@ -8,8 +8,6 @@ import polars as pl
 from segcompare.annotate.features import Enrichment, Feature, enrichment_table
 from segcompare.annotate.genes import Genes
 
-NO_Q = {"q": pl.lit(None, pl.Float64), "passes": pl.lit(True)}  # These are the columns of a pair, which has no test.
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Landmarks:

@@ -12,11 +12,7 @@ from segcompare.api.states import StatesResult, read_state_pair
 from segcompare.core.arrays import Floats
 from segcompare.core.labels import parse_label
 from segcompare.core.option import Whole
-from segcompare.core.options import (
-    BuildOptions,
-    MatchOptions,
-    ReadOptions,
-)
+from segcompare.core.options import BuildOptions, MatchOptions, ReadOptions
 from segcompare.errors import InputError, UsageError
 from segcompare.io import writers
 from segcompare.io.chromcompare import read_configuration
@@ -60,7 +56,8 @@ def run_chromcompare(
 
 
 def _files(evidence: Evidence, output: Path, processing: Path | None) -> dict[Path, writers.Writer]:
-    one, two = _numbers(evidence.labels_a), _numbers(evidence.labels_b)
+    one = _numbers(evidence.labels_a)
+    two = _numbers(evidence.labels_b)
     matrices = {output / "similarity_scores.txt": evidence.score}
     if processing and evidence.emissions:
         matrices[processing / "emission_similarity.txt"] = evidence.emissions.distance

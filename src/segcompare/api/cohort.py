@@ -25,6 +25,7 @@ from segcompare.core.option import Number, Whole, listed
 from segcompare.core.options import (
     FDR,
     MIN_SUPPORT,
+    CohortOptions,
     LabelMapSource,
     Lengths,
     ReadOptions,
@@ -36,7 +37,7 @@ from segcompare.core.options import (
 from segcompare.core.origin import Origin
 from segcompare.core.prepare import Genome
 from segcompare.core.threads import Background
-from segcompare.core.transform import reference_for_signs, turned_like
+from segcompare.core.transform import with_signs_aligned
 from segcompare.errors import InputError, UsageError
 from segcompare.io.lookups import read_sample_sheet
 from segcompare.io.readers import read_domain_set
@@ -92,51 +93,31 @@ def compare_cohort(
     keys are their names. `groups` has an entry per file, None for one in no group. `executor` is a Dask client or a
     concurrent.futures.Executor. `progress` is called with the pairs that are done and the pairs in all.
     """
+    common = CohortOptions(
+        samples=samples,
+        rank_by=rank_by,
+        score=score,
+        min_support=min_support,
+        fdr=fdr,
+        seed=seed,
+        names=names,
+        regions=regions,
+        exclude=exclude,
+        genes=genes,
+        features=features,
+        chrom_sizes=chrom_sizes,
+        chrom_aliases=chrom_aliases,
+        log_base=log_base,
+        build_check=build_check,
+        threads=threads,
+    )
+    of_states = StateCohortOptions(same_model=same_model, gap_label=gap_label, from_state=from_state, to_state=to_state)
+    of_tads = TadCohortOptions(tolerance=tolerance, flatten=flatten)
     options: StateCohortOptions | TadCohortOptions
-    if kind == "states" and tolerance is None and flatten is None:
-        options = StateCohortOptions(
-            same_model=same_model,
-            gap_label=gap_label,
-            from_state=from_state,
-            to_state=to_state,
-            samples=samples,
-            rank_by=rank_by,
-            score=score,
-            min_support=min_support,
-            fdr=fdr,
-            seed=seed,
-            names=names,
-            regions=regions,
-            exclude=exclude,
-            genes=genes,
-            features=features,
-            chrom_sizes=chrom_sizes,
-            chrom_aliases=chrom_aliases,
-            log_base=log_base,
-            build_check=build_check,
-            threads=threads,
-        )
-    elif kind == "tads" and not same_model and gap_label is None and from_state is None and to_state is None:
-        options = TadCohortOptions(
-            tolerance=tolerance,
-            flatten=flatten,
-            samples=samples,
-            rank_by=rank_by,
-            score=score,
-            min_support=min_support,
-            fdr=fdr,
-            seed=seed,
-            names=names,
-            regions=regions,
-            exclude=exclude,
-            genes=genes,
-            features=features,
-            chrom_sizes=chrom_sizes,
-            chrom_aliases=chrom_aliases,
-            log_base=log_base,
-            build_check=build_check,
-            threads=threads,
-        )
+    if kind == "states" and of_tads == TadCohortOptions():
+        options = of_states.including(common)
+    elif kind == "tads" and of_states == StateCohortOptions():
+        options = of_tads.including(common)
     else:
         raise UsageError(
             'kind is "states" (with same_model, gap_label, from_state, to_state) or "tads" (with tolerance, flatten)'
@@ -191,9 +172,9 @@ def run_cohort(
         raise UsageError("--from and --to narrow the differences between groups; give --samples with a group column")
     Background(load_kernel, now=workers.threads > 1 and workers.executor is None)
     compact, scope = read_inputs(inputs, _read_compact, options, workers.reading_progress)
-    if any(are_eigenvectors := [one.extent.sign_regions is not None for one in compact]):
-        reference = compact[reference_for_signs([one.labels for one in compact], are_eigenvectors)].segments()
-        compact = [StateSample.of(turned_like(one.segments(), reference)) for one in compact]
+    if any(one.extent.is_eigenvector for one in compact):
+        aligned = with_signs_aligned([one.segments() for one in compact])
+        compact = [StateSample.of(one) for one in aligned]
     states = StateCohort(compact, scope, options, workers)
     found, landmarks = compared(states)
     return CohortResult(found, annotate_state_cohort(found, states, landmarks))

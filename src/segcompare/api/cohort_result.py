@@ -55,9 +55,8 @@ class CohortResult(Result[CohortComparison]):
     @property
     def differences(self) -> pl.DataFrame | None:
         """The regions or boundaries in which two groups differ."""
-        return (
-            self._found.differences.regions if self._found.differences and self._found.differences.is_listed else None
-        )
+        differences = self._found.differences
+        return differences.regions if differences and differences.is_listed else None
 
     @cached_property
     def difference_kinds(self) -> pl.DataFrame | None:

@@ -34,17 +34,17 @@ class LandmarkFiles:
         transcripts = None if options.genes is None else read_transcripts(options.genes, genome)
         given = options.features or []
         sources = given.values() if isinstance(given, dict) else given
-        features = with_names(
-            [read_features(source, genome) for source in sources], list(given) if isinstance(given, dict) else None
-        )
+        names = list(given) if isinstance(given, dict) else None
+        features = with_names([read_features(source, genome) for source in sources], names)
         files = cls(transcripts, features, scope)
         for one in files._all():
             if (scope.chroms.find(one.chroms.keys) < 0).all():
                 raise InputError(no_common_chromosome(one.extent, inputs[0]))
-            if build_check and (clashes := build_clashes([one.extent, *inputs])):
+            extents = [one.extent, *inputs]
+            if build_check and (clashes := build_clashes(extents)):
                 index, clash = min(clashes.items())
                 raise InputError(
-                    f"{[one.extent, *inputs][index].origin.file}: {clash.reason}; give genes and features of the build "
+                    f"{extents[index].origin.file}: {clash.reason}; give genes and features of the build "
                     "that is compared, or --no-build-check if you are sure"
                 )
         return files

@@ -19,7 +19,6 @@ from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
     LabelMapSource,
     Lengths,
-    MatchOptions,
     ModelOptions,
     ReadOptions,
     RelabelOptions,
@@ -83,8 +82,9 @@ class Relabelled:
 
     def write(self, path: str | os.PathLike[str], *, chromhmm: str | os.PathLike[str] | None = None) -> None:
         """Write BED9 and, into the folder `chromhmm`, the files for ChromHMM's Reorder and MakeBrowserFiles."""
-        files = {Path(chromhmm) / name: writer for name, writer in self._chromhmm_files().items()} if chromhmm else {}
+        files = {}
         if chromhmm:
+            files = {Path(chromhmm) / name: writer for name, writer in self._chromhmm_files().items()}
             _check_chromhmm_folder(Path(chromhmm))
         publish(files | {Path(path): self.bed_writer()}, self.comparison.input_paths)
 
@@ -231,7 +231,7 @@ def relabel(
 
 
 def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
-    MatchOptions.__post_init__(options)
+    options.check_emissions()
     found = compare_segmentations(*read_state_pair(a, like, options), options)
     evidence = _Evidence(
         found=found,

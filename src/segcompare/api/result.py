@@ -19,8 +19,8 @@ from segcompare.errors import UsageError, with_keywords
 from segcompare.io import writers
 from segcompare.io.publish import SUMMARY, publish_result
 from segcompare.io.writers import Writer
-from segcompare.report.figures.features import features_figure
 from segcompare.report.figures.figure import Figure
+from segcompare.report.figures.shared import features_figure
 from segcompare.report.summary import Summary, terminal_text
 from segcompare.units import first_few
 from segcompare.version import __version__
@@ -153,7 +153,7 @@ class Result(ABC, Generic[Found]):
         if self.features is not None:
             figures.append(features_figure(self.features))
         subject = " against ".join(self.names) if len(self.names) == 2 else first_few(self.names, 6)
-        return [replace(figure, subject=" ".join(filter(None, [f"{subject}.", figure.subject]))) for figure in figures]
+        return [replace(figure, subject=f"{subject}. {figure.subject}".strip()) for figure in figures]
 
     def _fingerprint(self) -> str:
         """A few letters that tell this result from any other."""

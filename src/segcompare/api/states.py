@@ -6,8 +6,8 @@ from functools import cached_property
 
 import polars as pl
 
+from segcompare.annotate.pairs import annotate_states
 from segcompare.annotate.results import Annotations
-from segcompare.annotate.states import annotate_states
 from segcompare.api.keywords import Side, documented
 from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_pair
@@ -18,7 +18,7 @@ from segcompare.core.options import LabelMapSource, Lengths, MatchOptions, ReadO
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, check_state_count
 from segcompare.core.scores import by_name
-from segcompare.core.transform import reference_for_signs, turned_like
+from segcompare.core.transform import with_signs_aligned
 from segcompare.io import writers
 from segcompare.io.emissions import read_emission_table
 from segcompare.io.readers import read_segmentation
@@ -216,10 +216,7 @@ def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInp
         emissions_a = read_emission_table(options.emissions_a)
         emissions_b = read_emission_table(options.emissions_b)
     segments_a, segments_b, scope = read_pair(a, b, read_comparable, options)
-    pair = [segments_a, segments_b]
-    if any(are_eigenvectors := [one.extent.sign_regions is not None for one in pair]):
-        reference = pair[reference_for_signs([one.labels for one in pair], are_eigenvectors)]
-        segments_a, segments_b = (turned_like(one, reference) for one in pair)
+    segments_a, segments_b = with_signs_aligned((segments_a, segments_b))
     return StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope
 
 

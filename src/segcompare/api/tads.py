@@ -6,8 +6,8 @@ from dataclasses import asdict
 
 import polars as pl
 
+from segcompare.annotate.pairs import annotate_tads
 from segcompare.annotate.results import Annotations
-from segcompare.annotate.tads import annotate_tads
 from segcompare.api.keywords import Side, documented
 from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_pair

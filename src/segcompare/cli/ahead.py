@@ -11,10 +11,11 @@ from segcompare.errors import UsageError
 from segcompare.io.source import Content, load
 
 if TYPE_CHECKING:
+    from segcompare.io.checks import InputKind
     from segcompare.io.rows import Input, Rows
 
 
-def read_ahead(kind: str, files: Sequence[tuple[str, ReadOptions]], threads: int) -> "list[Input]":
+def read_ahead(kind: "InputKind", files: Sequence[tuple[str, ReadOptions]], threads: int) -> "list[Input]":
     """An input of states or tads for each path and its options."""
     if [path for path, _ in files].count("-") > 1:
         raise UsageError("only one input can be - (stdin); give the other as a file, or as <(command)")
@@ -23,7 +24,7 @@ def read_ahead(kind: str, files: Sequence[tuple[str, ReadOptions]], threads: int
     from segcompare.io.rows import Input, read_rows
 
     def parse(content: Callable[[], Content | str], options: ReadOptions) -> "Rows":
-        return read_rows(content(), "states" if kind == "states" else "tads", options)
+        return read_rows(content(), kind, options)
 
     return [
         Input(source=path, options=options, parsed=Background(partial(parse, content, options), now=threads > 1))

@@ -91,7 +91,7 @@ def _dask_client(address: str) -> Iterator["DaskClient"]:
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address} ({error}); check the address") from error
     with client, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")  # the samples, each sent once
+        warnings.filterwarnings("ignore", "Sending large graph")  # It holds the samples, each sent once.
         try:
             yield client
         except KilledWorker as error:

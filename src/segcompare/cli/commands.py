@@ -3,6 +3,7 @@
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
 import click
 
@@ -53,9 +54,8 @@ def states(
 ) -> None:
     """Which chromatin state of A is which state of B?"""
     output.check(state_files(options))
-    one, other = read_ahead(
-        "states", [(a, reading_a.over(reading)), (b, reading_b.over(reading))], options.thread_count
-    )
+    sides = [(a, reading_a.over(reading)), (b, reading_b.over(reading))]
+    one, other = read_ahead("states", sides, options.thread_count)
     from segcompare.api.states import run_states
 
     if output.output and output.report:
@@ -81,7 +81,8 @@ def tads(
 ) -> None:
     """How alike are two TAD sets, and where do they differ?"""
     output.check(tad_files(options))
-    one, other = read_ahead("tads", [(a, reading_a.over(reading)), (b, reading_b.over(reading))], options.thread_count)
+    sides = [(a, reading_a.over(reading)), (b, reading_b.over(reading))]
+    one, other = read_ahead("tads", sides, options.thread_count)
     from segcompare.api.tads import run_tads
 
     output.deliver(run_tads(one, other, options))
@@ -159,7 +160,14 @@ def relabel(
 @takes("reading", ReadOptions)
 @takes("options", ConvertOptions)
 @debug
-def convert(kind: str, file: str, output: str, printing: Quiet, reading: ReadOptions, options: ConvertOptions) -> None:
+def convert(
+    kind: Literal["states", "tads", "emissions"],
+    file: str,
+    output: str,
+    printing: Quiet,
+    reading: ReadOptions,
+    options: ConvertOptions,
+) -> None:
     """Show how FILE is read, and write it as clean BED (emissions: as a table)."""
     if options.gap_label is not None and kind != "states":
         raise UsageError("--gap-label is for states")

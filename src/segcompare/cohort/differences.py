@@ -108,7 +108,8 @@ def each_against_the_rest(members: Mapping[str, list[int]]) -> Contrasts:
 
 
 def group_differences(contrasts: Contrasts, votes: Votes, *, unit: str, fdr: float, seed: int) -> Differences:
-    tables, totals, listed = [], [], 0
+    tables, totals = [], []
+    listed = 0
     for (one, other), (first, second) in contrasts.items():
         in_first = labellings(len(first), len(second), seed)
         found = votes.candidates(first + second, in_first)
@@ -138,9 +139,8 @@ def group_differences(contrasts: Contrasts, votes: Votes, *, unit: str, fdr: flo
             )
         )
     is_listed = listed <= MAX_DIFFERENCES
-    return Differences(
-        regions=pl.concat(tables) if is_listed else rows.clear(), is_listed=is_listed, totals=totals, fdr=fdr
-    )
+    regions = pl.concat(tables) if is_listed else rows.clear()
+    return Differences(regions=regions, is_listed=is_listed, totals=totals, fdr=fdr)
 
 
 def labellings(first: int, second: int, seed: int) -> Mask:

@@ -36,5 +36,5 @@ def mapped(apart: Floats) -> tuple[Floats, Floats]:
     values, vectors = np.linalg.eigh(-0.5 * centred)
     values = values.clip(min=0)[::-1]
     points = vectors[:, ::-1][:, :2] * np.sqrt(values[:2])
-    points *= np.where(points[0] > 0, -1, 1)  # an axis has no direction of its own
+    points *= np.where(points[0] > 0, -1, 1)  # An axis has no direction of its own.
     return points.round(6) + 0.0, values[:2] / (values.sum() or 1)

@@ -67,9 +67,12 @@ def within_against_between(
 
 def _labellings(observed: Ints, sizes: list[int], seed: int) -> Ints:
     """Every way to form groups of these sizes; or, where those are many, the observed one and a random draw."""
-    orders = math.factorial(len(observed)) // math.prod(map(math.factorial, [*sizes, *Counter(sizes).values()]))
+    # The order within a group does not matter, nor that of groups of one size.
+    equivalent = math.prod(map(math.factorial, [*sizes, *Counter(sizes).values()]))
+    orders = math.factorial(len(observed)) // equivalent
     if orders > _ENUMERATED:
-        return np.vstack([observed, np.random.default_rng(seed).permuted(np.tile(observed, (_DRAWN, 1)), axis=1)])
+        drawn = np.random.default_rng(seed).permuted(np.tile(observed, (_DRAWN, 1)), axis=1)
+        return np.vstack([observed, drawn])
     labellings = np.full((orders, len(observed)), -1)
     for labelling, groups in zip(labellings, _partitions(tuple(range(len(observed))), Counter(sizes)), strict=True):
         labelling[:] = np.arange(len(observed))
@@ -84,7 +87,7 @@ def _partitions(samples: tuple[int, ...], sizes: Counter[int]) -> Iterator[list[
     if not larger:
         yield []
         return
-    for skipped in range(sizes[1] + 1):  # the samples before the next group's first stand alone
+    for skipped in range(sizes[1] + 1):  # The samples before the next group's first stand alone.
         for size in larger:
             for others in combinations(samples[skipped + 1 :], size - 1):
                 rest = tuple(sample for sample in samples[skipped + 1 :] if sample not in others)

@@ -163,9 +163,8 @@ def effect_runs(events: Ints, in_first: Array, codes: int, least_effect: float) 
             distance[:] = 0
             for code in range(1, codes):
                 for labelling in range(labellings if count[code] else 0):
-                    distance[labelling] += abs(
-                        count_first[code, labelling] * voters - count[code] * voters_first[labelling]
-                    )
+                    term = count_first[code, labelling] * voters - count[code] * voters_first[labelling]
+                    distance[labelling] += abs(term)
             for labelling in range(labellings):
                 pairs = voters_first[labelling] * (voters - voters_first[labelling])
                 scale[labelling] = 0.5 / pairs if pairs else 0.0

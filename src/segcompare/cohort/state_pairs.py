@@ -62,9 +62,9 @@ def score_state_pairs(context: StateContext, first: Block, second: Block) -> Pai
         a, b = first.members[row], second.members[column]
         # The gap label fills each sample up to the cohort's last row, but a pair only up to its own.
         if context.gap_label and (overfilled := int(np.minimum(a.tails, b.tails).sum())):
-            tables[row, column, 1 + a.labels.index(context.gap_label), 1 + b.labels.index(context.gap_label)] -= (
-                overfilled
-            )
+            gap_a = 1 + a.labels.index(context.gap_label)
+            gap_b = 1 + b.labels.index(context.gap_label)
+            tables[row, column, gap_a, gap_b] -= overfilled
         by_labels[_namesakes(a.labels, b.labels, context.same_model, context.gap_label)].append((row, column))
 
     scored = {}
@@ -72,10 +72,9 @@ def score_state_pairs(context: StateContext, first: Block, second: Block) -> Pai
         rows, columns = np.array(pairs).T
         of_states = tables[rows, columns, 1:, 1:]
         scores = scores_of_tables(Cells.of(of_states), None if namesakes is None else dict(namesakes), context.log_base)
-        outcomes = zip(
-            pairs, of_states.sum(axis=(1, 2)).tolist(), np.transpose(list(scores.values())).tolist(), strict=True
-        )
-        for (row, column), compared_bp, values in outcomes:
+        bases_by_pair = of_states.sum(axis=(1, 2)).tolist()
+        scores_by_pair = np.transpose(list(scores.values())).tolist()
+        for (row, column), compared_bp, values in zip(pairs, bases_by_pair, scores_by_pair, strict=True):
             scored[first.first + row, second.first + column] = ScoredPair(compared_bp, tuple(values))
     return scored
 

@@ -17,7 +17,7 @@ from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import labels_named
 from segcompare.core.options import StateCohortOptions
 from segcompare.core.origin import Record
-from segcompare.core.prepare import Scope, equate_labels, label_warnings, place_states
+from segcompare.core.prepare import LABELS_MAY_DIFFER, Scope, equate_labels, label_warnings, place_states
 from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
@@ -33,7 +33,6 @@ STATES = Kind(
     leading=(NMI, VI),
     holdings_file="state_coverage.tsv",
 )
-_LABELS_MAY_DIFFER = "the labels may not mean the same in every sample; if one model made them all, give --same-model"
 
 
 class StateCohort:
@@ -79,7 +78,7 @@ class StateCohort:
         if typed is None:
             return pl.lit(True)
         if self._shared is None:
-            raise InputError(f"--{column} needs labels that all samples share, but {_LABELS_MAY_DIFFER}")
+            raise InputError(f"--{column} needs labels that all samples share, but {LABELS_MAY_DIFFER}")
         labels = self._shared.labels
         chosen = []
         for state in [typed] if typed in labels else typed.split(","):
@@ -146,7 +145,7 @@ class StateCohort:
             warnings.append(f"nmi, ari and kappa can be undefined in {count_of(single, 'pair')} with one state a side")
         if self._shared is None:
             warnings.append(
-                f"no consensus and no group differences, nor agreement and kappa for all pairs: {_LABELS_MAY_DIFFER}"
+                f"no consensus and no group differences, nor agreement and kappa for all pairs: {LABELS_MAY_DIFFER}"
             )
         return warnings
 

@@ -146,7 +146,8 @@ def window_events(blocks: Sequence[Block], window: tuple[int, int], recoded: Int
             low, high = block.events.searchsorted([start << BLOCK_SHIFT, end << BLOCK_SHIFT])
             events = block.events[low:high]
             ending = endings[_slots(events), events & CODE_MASK]
-            parts.append((((events >> BLOCK_SHIFT) - start << WINDOW_SHIFT) | ending)[ending >= 0])
+            offset = (events >> BLOCK_SHIFT) - start
+            parts.append(((offset << WINDOW_SHIFT) | ending)[ending >= 0])
     merged = np.concatenate(parts).view(np.uint64)
     if len(parts) > 1:
         merged.sort(kind="stable")
@@ -155,6 +156,5 @@ def window_events(blocks: Sequence[Block], window: tuple[int, int], recoded: Int
 
 def on_genome(axis: StreamAxis, window: tuple[int, int], start: Array, end: Array) -> Intervals:
     """Stretches that count from the window's start."""
-    return Intervals(
-        axis.on_genome(start.astype(np.int64) + window[0]), axis.on_genome(end.astype(np.int64) + window[0])
-    )
+    first, _ = window
+    return Intervals(axis.on_genome(first + start.astype(np.int64)), axis.on_genome(first + end.astype(np.int64)))

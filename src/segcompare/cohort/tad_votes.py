@@ -22,6 +22,7 @@ class BoundaryVotes:
         self,
         boundaries: Sequence[Intervals],
         with_data: Sequence[Intervals],
+        *,
         chroms: Chromosomes,
         tolerance: int,
         min_support: float,
@@ -103,7 +104,7 @@ def _centres(boundaries: Intervals, tolerance: int) -> Ints:
         if not taken[row]:
             centres.append(middle[row])
             around = slice(low[row], high[row])
-            taken[around] |= (spans.start[around] <= middle[row] + tolerance) & (
-                spans.end[around] >= middle[row] - tolerance
-            )
+            starts_in_reach = spans.start[around] <= middle[row] + tolerance
+            ends_in_reach = spans.end[around] >= middle[row] - tolerance
+            taken[around] |= starts_in_reach & ends_in_reach
     return np.sort(np.array(centres, dtype=np.int64))

@@ -88,7 +88,13 @@ class TadCohort:
             intersect(_with_data(self.domains_of(sample)), self.scope.where_known([self.extents[sample]]).kept)
             for sample in samples
         ]
-        return BoundaryVotes(boundaries, with_data, self.scope.chroms, self.tolerance, self._options.min_support)
+        return BoundaryVotes(
+            boundaries,
+            with_data,
+            chroms=self.scope.chroms,
+            tolerance=self.tolerance,
+            min_support=self._options.min_support,
+        )
 
     def track(self, sample: int) -> SampleTrack:
         return SampleTrack(self.domains_of(sample), None, {})

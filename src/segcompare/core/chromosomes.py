@@ -58,6 +58,10 @@ class Chromosomes:
         """The position of each chromosome's base 0."""
         return position(np.arange(len(self)))
 
+    def up_to(self, lengths: Ints) -> Intervals:
+        """Each chromosome from base 0 to its length."""
+        return Intervals(self.origins, self.origins + lengths)
+
     def find(self, keys: Sequence[str]) -> Ints:
         """The index of each key, or -1."""
         if keys == self.keys:

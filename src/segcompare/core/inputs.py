@@ -55,6 +55,10 @@ class InputExtent:
             runs_to_the_ends=states and bool((covered_bp == ends).all()),
         )
 
+    @property
+    def is_eigenvector(self) -> bool:
+        return self.sign_regions is not None
+
     def measured_as(self, new: "InputExtent") -> "InputExtent":
         """The extent of this input's new rows on the same build, with what rows alone do not tell."""
 
@@ -125,7 +129,7 @@ class DomainSet(Annotation):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Renaming:
+class AppliedLabelMap:
     """A label map that was applied, and the bases of each label before it. Emissions must follow it."""
 
     label_map: LabelMap
@@ -139,7 +143,7 @@ class Segmentation(Annotation):
     runs: Runs
     labels: tuple[str, ...]  # They are in natural order, and `runs.state` indexes them.
     colors: dict[str, str]
-    renamings: tuple[Renaming, ...] = ()
+    label_maps: tuple[AppliedLabelMap, ...] = ()
 
     def to_frame(self) -> pl.DataFrame:
         """The columns chrom, start, end and state."""

@@ -53,17 +53,19 @@ class Chain:
         following = self.blocks.start.searchsorted(bases, "right")
         left = reach.searchsorted(reach[np.maximum(following - 1, 0)])  # Of the blocks so far, it reaches furthest.
         right = np.minimum(following, len(self.blocks) - 1)
-        in_left, in_right = (np.clip(bases, self.blocks.start[one], self.blocks.end[one] - 1) for one in (left, right))
+        in_left = np.clip(bases, self.blocks.start[left], self.blocks.end[left] - 1)
+        in_right = np.clip(bases, self.blocks.start[right], self.blocks.end[right] - 1)
         takes_left = np.abs(in_left - bases) <= np.abs(in_right - bases)
-        block, aligned = np.where(takes_left, left, right), np.where(takes_left, in_left, in_right)
-        return self._moved(aligned, 1, block), np.where(np.abs(aligned - bases) <= within, self.chain[block], -1)
+        block = np.where(takes_left, left, right)
+        aligned = np.where(takes_left, in_left, in_right)
+        chain = np.where(np.abs(aligned - bases) <= within, self.chain[block], -1)
+        return self._moved(aligned, 1, block), chain
 
     def unreached(self) -> Intervals:
         """The target's bases that no source base maps to."""
         order = np.argsort(self.target_start)
         reached = Intervals(self.target_start[order], (self.target_start + self.blocks.size)[order])
-        origins = self.target.chroms.origins
-        return intersect(reached.complement(), Intervals(origins, origins + self.target.lengths))
+        return intersect(reached.complement(), self.target.chroms.up_to(self.target.lengths))
 
 
 def lift_states(segments: Segmentation, chain: Chain) -> Segmentation:
@@ -83,16 +85,13 @@ def lift_states(segments: Segmentation, chain: Chain) -> Segmentation:
         f"lifted over with {chain.origin.file_name}; left out: {format_bp(unmapped_bp)} that do not map "
         f"({percent(unmapped_bp / covered_bp)}), and {format_bp(contested.total)} that would get two labels"
     )
-    origin = segments.origin.after(
-        "chain", chain.origin, note, {"unmapped_bp": unmapped_bp, "two_labels_bp": contested.total}
-    )
+    left_out = {"unmapped_bp": unmapped_bp, "two_labels_bp": contested.total}
+    origin = segments.origin.after("chain", chain.origin, note, left_out)
     runs = runs.joined()
-    extent, spans = _lifted_extent(
-        segments.extent, origin, chain, runs.spans, concatenated(chain.unreached(), contested)
-    )
-    if segments.extent.sign_regions is not None:
-        origins = extent.chroms.origins
-        extent = replace(extent, sign_regions=Intervals(origins, origins + extent.ends))
+    no_data = concatenated(chain.unreached(), contested)
+    extent, spans = _lifted_extent(segments.extent, origin, chain, runs.spans, no_data)
+    if segments.extent.is_eigenvector:
+        extent = replace(extent, sign_regions=extent.chroms.up_to(extent.ends))
     return replace(segments, extent=extent, runs=Runs(spans, runs.state))
 
 
@@ -154,14 +153,12 @@ def _check_direction(extent: InputExtent, chain: Chain) -> None:
     finding = None
     if past_source.max() > max(_OVERHANG_BP, extent.bin_size):
         worst = int(past_source.argmax())
-        finding = (
-            f"its {extent.chroms.names[worst]} runs {format_bp(past_source[worst])} past that of the chain's source"
-        )
+        chrom = extent.chroms.names[worst]
+        finding = f"its {chrom} runs {format_bp(past_source[worst])} past that of the chain's source"
     in_target = chain.target.chroms.find(extent.chroms.keys)
     ends_as_target = (in_target >= 0) & (np.abs(extent.ends - chain.target.lengths[in_target]) <= extent.bin_size)
-    if extent.runs_to_the_ends and 2 * (ends_as_target & (np.abs(past_source) > extent.bin_size)).sum() > len(
-        in_source
-    ):
+    ends_as_target_only = ends_as_target & (np.abs(past_source) > extent.bin_size)
+    if extent.runs_to_the_ends and ends_as_target_only.mean() > 0.5:
         finding = "its chromosomes end where those of the chain's target do"
     if finding:
         raise InputError(

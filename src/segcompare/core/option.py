@@ -7,8 +7,9 @@ the check of its value, and its entry in the parameters of summary.json.
 import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Generic, SupportsFloat, SupportsIndex, TypeVar, cast
+from typing import Any, Generic, Self, SupportsFloat, SupportsIndex, TypeVar, cast
 
 from segcompare.errors import UsageError
 from segcompare.limits import MAX_MARGINS, MAX_NAME_CHARS
@@ -63,6 +64,13 @@ class Options:
     def declared(cls) -> list[Option[Any, Any]]:
         """The options of this class, then those that it inherits."""
         return [item for base in cls.__mro__ for item in base.__dict__.values() if isinstance(item, Option)]
+
+    def including(self, common: "Options") -> Self:
+        """These options, with those of a class that this one extends taken from `common`."""
+        options = copy(self)
+        for option in common.declared():
+            setattr(options, option.name, getattr(common, option.name))
+        return options
 
     def parameters(self) -> dict[str, object]:
         """The options as summary.json records them."""

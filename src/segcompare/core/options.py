@@ -57,7 +57,6 @@ class ReadOptions(Options):
     bin_size: Length = Option(
         check.size_from(1), "SIZE", "The resolution, such as 40kb. Needed for a file that counts bins; else inferred."
     )
-
     columns: Option[Iterable[object], tuple[str, ...] | None] = Option(
         check.columns,
         "CHROM,START,END[,LABEL]",
@@ -70,7 +69,6 @@ class ReadOptions(Options):
         "bins-inclusive, bins-from-1 (inclusive).",
     )
     sheet: Text = Option(str, "NAME", "The sheet to read, from an Excel workbook that holds several.")
-
     chain: Option[str | os.PathLike[str], str | None] = Option(
         os.fspath, "FILE", "Lift the input over to another genome build, through this UCSC chain file."
     )
@@ -210,7 +208,7 @@ class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
     )
     changes: Switch = Option(bool, None, "List the regions whose state changed.", default=False, in_parameters=False)
 
-    def __post_init__(self) -> None:
+    def check_emissions(self) -> None:
         only_one_side = (self.emissions_a is None) != (self.emissions_b is None)
         both_ways = self.emissions is not None and self.emissions_a is not None
         if only_one_side or both_ways:
@@ -220,19 +218,12 @@ class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
 @dataclass(kw_only=True)
 class StateOptions(LandmarkOptions, MatchOptions):
     def __post_init__(self) -> None:
-        super().__post_init__()
+        self.check_emissions()
         self.changes = self.changes or self.genes is not None
 
 
 @dataclass(kw_only=True)
 class RelabelOptions(MatchOptions):
-    def __post_init__(self) -> None:
-        """The emissions of A alone are allowed, as the reference may be emissions too."""
-
-    @property
-    def reference_is_a_model(self) -> bool:
-        return self.emissions_a is not None and self.emissions_b is None
-
     labels: Option[LabelMapSource, LabelMapSource | None] = Option(
         check.as_given, "FILE", "Names for the reference's states: a state and its name per line.", in_parameters=False
     )
@@ -245,6 +236,11 @@ class RelabelOptions(MatchOptions):
         "A's ChromHMM model. The files for ChromHMM need it, if no emissions are given.",
         in_parameters=False,
     )
+
+    @property
+    def reference_is_a_model(self) -> bool:
+        """With the emissions of A alone, the reference is emissions too."""
+        return self.emissions_a is not None and self.emissions_b is None
 
 
 @dataclass(kw_only=True)

@@ -59,7 +59,7 @@ class Scope:
 
     @property
     def whole(self) -> Intervals:
-        return Intervals(self.chroms.origins, self.chroms.origins + self.lengths)
+        return self.chroms.up_to(self.lengths)
 
     def held_by(self, extent: InputExtent) -> Mask:
         """Which of these chromosomes the input has."""
@@ -70,7 +70,8 @@ class Scope:
         kept = self.kept
         for extent in extents:
             if extent.no_data is not None:
-                kept = intersect(kept, self.chroms.adopt(extent.no_data, extent.chroms)[0].complement())
+                no_data, _ = self.chroms.adopt(extent.no_data, extent.chroms)
+                kept = intersect(kept, no_data.complement())
         if not len(kept):
             raise nothing_shared(extents[0], extents[-1])
         return replace(self, kept=kept)
@@ -134,7 +135,7 @@ def scope_of(extents: Sequence[InputExtent], genome: Genome) -> Scope:
         index = extent.chroms.find(chroms.keys)
         np.maximum(lengths, np.where(index >= 0, extent.ends[index], 0), out=lengths)
 
-    kept = Intervals(chroms.origins, chroms.origins + lengths)
+    kept = chroms.up_to(lengths)
     if genome.regions:
         kept = intersect(kept, chroms.adopt(genome.regions.spans, genome.regions.chroms)[0])
     if genome.exclude:
@@ -231,9 +232,7 @@ def place_states(
     to_fill = intersect(scope.whole[scope.held_by(segments.extent)], scope.kept)
     if gap_label and segments.extent.no_data is not None:  # What a lift-over could not reach is no gap of the file's.
         no_data, _ = scope.chroms.adopt(segments.extent.no_data, segments.chroms)
-        own_rows, _ = scope.chroms.adopt(
-            Intervals(segments.chroms.origins, segments.chroms.origins + segments.extent.ends), segments.chroms
-        )
+        own_rows, _ = scope.chroms.adopt(segments.chroms.up_to(segments.extent.ends), segments.chroms)
         to_fill = intersect(intersect(to_fill, own_rows), no_data.complement())
     filler = gap_label if selected_bp < to_fill.total else None
     labels = natural_order({*segments.labels, *unused_labels, *([filler] if filler else [])})

@@ -126,10 +126,8 @@ def table_scores(table: Ints, namesakes: Mapping[int, int] | None, log_base: str
     >>> scores[AGREEMENT], round(scores[KAPPA], 3), round(scores[VI], 3)
     (0.8, 0.545, 1.049)
     """
-    return {
-        score: defined(values[0])
-        for score, values in scores_of_tables(Cells.of(table[None]), namesakes, log_base).items()
-    }
+    scores = scores_of_tables(Cells.of(table[None]), namesakes, log_base)
+    return {score: defined(values[0]) for score, values in scores.items()}
 
 
 def scores_of_tables(cells: Cells, namesakes: Mapping[int, int] | None, log_base: str) -> dict[Score, Floats]:
@@ -170,10 +168,11 @@ def scores_of_tables(cells: Cells, namesakes: Mapping[int, int] | None, log_base
     scores[ARI] = 1 - ratio(split_by_one, np.where(split_by_chance > _ROUNDING, split_by_chance, 0))
     if namesakes is not None:
         column_of = np.array([namesakes.get(row, -1) for row in range(rows)])
-        scores[AGREEMENT] = ratio(
-            sum_by(cells.table, cells.bases * (column_of[cells.row] == cells.column), tables), total
-        )
+        agrees = column_of[cells.row] == cells.column
+        scores[AGREEMENT] = ratio(sum_by(cells.table[agrees], cells.bases[agrees], tables), total)
         table, row = np.nonzero(size_a * (column_of >= 0))
-        by_chance = summed(table, (size_a[table, row] / total[table]) * (size_b[table, column_of[row]] / total[table]))
+        share_a = size_a[table, row] / total[table]
+        share_b = size_b[table, column_of[row]] / total[table]
+        by_chance = summed(table, share_a * share_b)
         scores[KAPPA] = ratio(scores[AGREEMENT] - by_chance, 1 - by_chance)
     return scores

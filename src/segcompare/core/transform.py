@@ -7,7 +7,7 @@ import numpy as np
 
 from segcompare.core.arrays import distinct, sum_by
 from segcompare.core.chromosomes import chromosome_of, occupied
-from segcompare.core.inputs import InputExtent, Renaming, Segmentation
+from segcompare.core.inputs import AppliedLabelMap, InputExtent, Segmentation
 from segcompare.core.intervals import Intervals, between, covered_by, pieces
 from segcompare.core.labels import LabelMap, natural_order
 from segcompare.core.origin import Origin
@@ -46,19 +46,22 @@ def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> 
         runs=Runs(spans, runs.state),
         labels=labels,
         colors=colors,
-        renamings=(*segments.renamings, Renaming(label_map=label_map, bases=bases)),
+        label_maps=(*segments.label_maps, AppliedLabelMap(label_map=label_map, bases=bases)),
     )
 
 
-def reference_for_signs(labels: Sequence[tuple[str, ...]], are_eigenvectors: Sequence[bool]) -> int:
-    """The first input whose labels say A and B, since labels are never turned; or else the first eigenvector."""
-    for index, (own, is_eigenvector) in enumerate(zip(labels, are_eigenvectors, strict=True)):
-        if not is_eigenvector and {"A", "B"} <= {label[0] for label in own}:
-            return index
-    return are_eigenvectors.index(True)
+def with_signs_aligned(inputs: Sequence[Segmentation]) -> list[Segmentation]:
+    """Eigenvectors follow the first input whose labels say A and B, as labels are never turned; or else each other."""
+    eigenvectors = [one for one in inputs if one.extent.is_eigenvector]
+    if not eigenvectors:
+        return list(inputs)
+    labelled = [one for one in inputs if not one.extent.is_eigenvector]
+    compartments = [one for one in labelled if {"A", "B"} <= {label[0] for label in one.labels}]
+    reference = (compartments or eigenvectors)[0]
+    return [_turned_like(one, reference) for one in inputs]
 
 
-def turned_like(segments: Segmentation, reference: Segmentation) -> Segmentation:
+def _turned_like(segments: Segmentation, reference: Segmentation) -> Segmentation:
     """An eigenvector's two states are swapped in each region where they run against the reference's."""
     own_regions = segments.extent.sign_regions
     if own_regions is None or len(segments.labels) != 2:
@@ -71,16 +74,16 @@ def turned_like(segments: Segmentation, reference: Segmentation) -> Segmentation
     state = segments.runs.state[of_region.a]
 
     # table[region, own state, the reference's state]
-    sizes = [
-        sum_by(2 * of_region.b + state, covered_by(parts, _places_of(label, reference, segments)), 2 * len(regions))
-        for label in segments.labels
-    ]
+    sizes = []
+    for label in segments.labels:
+        shared_bp = covered_by(parts, _places_of(label, reference, segments))
+        sizes.append(sum_by(2 * of_region.b + state, shared_bp, 2 * len(regions)))
     table = np.stack(sizes, axis=1).reshape(-1, 2, 2).astype(float)
     runs_against = table[:, 0, 0] * table[:, 1, 1] < table[:, 0, 1] * table[:, 1, 0]
     if not runs_against.any():
         return segments
 
-    places = list(dict.fromkeys(segments.chroms.names[chrom] for chrom in chromosome_of(regions.start[runs_against])))
+    places = [segments.chroms.names[chrom] for chrom in np.unique(chromosome_of(regions.start[runs_against]))]
     note = f"the eigenvector's sign is turned to follow {reference.name} on {first_few(places, 30)}"
     runs = Runs(parts, state ^ runs_against[of_region.b].astype(np.uint16)).joined()
     return replace(segments, runs=runs).with_origin(replace(segments.origin, notes=(*segments.origin.notes, note)))

@@ -21,7 +21,7 @@ from segcompare.io.columns import Columns, likely_columns, mostly, numbers, whol
 from segcompare.io.dialect import is_number
 from segcompare.io.table import Table
 
-Content = Literal["states", "tads", "genes", "regions"]
+InputKind = Literal["states", "tads", "genes", "regions"]
 
 _UNIT_IN_HEADER = re.compile(r"[\s_.(\[]([kM])bp?\b", re.IGNORECASE)
 _LONGEST_IN_BINS = 10**6  # No chromosome has as many bins, or kb.
@@ -55,13 +55,12 @@ def missing_options(options: ReadOptions, *, has_chrom: bool, in_bins: bool) -> 
     return doubts
 
 
-def check_columns(table: Table, columns: Columns, content: Content, options: ReadOptions) -> None:
+def check_columns(table: Table, columns: Columns, kind: InputKind, options: ReadOptions) -> None:
     """Refuse a table whose first rows do not hold a chromosome, a start and an end in the columns that were taken."""
     if columns.in_one_cell:
         return
-    if table.width > 6 and all(
-        after == before + 1 for before, after in pairwise(numbers(table, at)[0] for at in range(4))
-    ):
+    first_cells = (numbers(table, at)[0] for at in range(4))
+    if table.width > 6 and all(after == before + 1 for before, after in pairwise(first_cells)):
         raise table.error("each row lists the bins of a domain; give a table of chromosome, start and end instead")
     starts, ends = numbers(table, columns.start), numbers(table, columns.end)
     backwards = len(starts) > 2 and mostly(end < start for start, end in zip(starts, ends, strict=True))
@@ -72,22 +71,24 @@ def check_columns(table: Table, columns: Columns, content: Content, options: Rea
         raise ask(table, [unit_doubt, *missing_options(options, has_chrom=columns.chrom is not None, in_bins=False)])
 
     unreadable = not all(any(map(is_number, table.column(at))) for at in (columns.start, columns.end))
-    if unreadable or backwards or (len(starts) > 5 and not whole(table, columns.start, columns.end)):
+    no_positions = unreadable or backwards or (len(starts) > 5 and not whole(table, columns.start, columns.end))
+    no_chromosomes = columns.chrom is not None and _names_each_row(table.column(columns.chrom), starts)
+    if no_positions:
         finding = f"columns {columns.start + 1} and {columns.end + 1} are no start and end"
-    elif columns.chrom is not None and _names_each_row(table.column(columns.chrom), starts):
+    elif columns.chrom is not None and no_chromosomes:
         finding = f"column {columns.chrom + 1} names each row, not its chromosome"
-    elif content == "tads" and _units_doubt(content, starts, ends, options):
+    elif kind == "tads" and _units_doubt(kind, starts, ends, options):
         finding = f"columns {columns.start + 1} and {columns.end + 1} are too small to be bases"
     else:
         return
     likely = likely_columns(table)
     if likely and likely[:3] != columns[:3]:
-        if content == "states":
+        if kind == "states":
             likely = likely._replace(label=min(max(likely.end, likely.chrom or 0) + 1, table.width - 1))
         doubts = [Doubt(finding, (likely.as_option(table),), "check that these are the right columns")]
-        doubts += _units_doubt(content, numbers(table, likely.start), numbers(table, likely.end), options)
+        doubts += _units_doubt(kind, numbers(table, likely.start), numbers(table, likely.end), options)
         raise ask(table, doubts + missing_options(options, has_chrom=likely.chrom is not None, in_bins=False))
-    if "each row" in finding:
+    if no_chromosomes and not no_positions:
         raise table.error(f"{finding}; say which columns to read with --columns")
 
 
@@ -99,20 +100,19 @@ def _names_each_row(names: list[str], starts: list[float]) -> bool:
 
 
 def check_units(
-    table: Table, rows: pl.DataFrame, content: Content, columns: Columns | None, options: ReadOptions
+    table: Table, rows: pl.DataFrame, kind: InputKind, columns: Columns | None, options: ReadOptions
 ) -> None:
     """Refuse positions that cannot be bases."""
     first = rows.head(2_000)
-    if doubts := _units_doubt(
-        content, first["start"].to_list(), first["end"].to_list(), options, frame=not table.dialect
-    ):
+    starts, ends = first["start"].to_list(), first["end"].to_list()
+    if doubts := _units_doubt(kind, starts, ends, options, frame=not table.dialect):
         if columns and (columns[:3] != (0, 1, 2) or table.dropped_columns):
             doubts[0] = Doubt(doubts[0].finding, (columns.as_option(table), *doubts[0].options), doubts[0].otherwise)
         raise ask(table, doubts + missing_options(options, has_chrom="chrom" in rows, in_bins=False))
 
 
 def _units_doubt(
-    content: Content, starts: Sequence[float], ends: Sequence[float], options: ReadOptions, *, frame: bool = False
+    kind: InputKind, starts: Sequence[float], ends: Sequence[float], options: ReadOptions, *, frame: bool = False
 ) -> list[Doubt]:
     """A short file may be a toy, and a frame was made by the caller: both may have small numbers."""
     sizes = [end - start for start, end in zip(starts, ends, strict=True)]
@@ -126,7 +126,7 @@ def _units_doubt(
         too_small = True
     elif frame:
         too_small = False
-    elif content == "states":
+    elif kind == "states":
         too_small = len(sizes) >= 200 and typical < 20 and grid == 1
     elif grid < 5:
         too_small = len(sizes) > 2 and typical < 500
@@ -158,10 +158,12 @@ def are_boundaries(file: str, rows: pl.DataFrame, first_table: Table, columns: C
     widths = sorted((rows["end"] - rows["start"]).to_list())
     if len(gaps) < 2:
         return False
-    width, gap = max(1, median(widths)), median(gaps)
+    width = max(1, median(widths))
+    gap = median(gaps)
     common = Counter(widths).most_common(5)
     one_width = mostly(abs(own - width) <= 0.02 * width for own in widths)
-    few_widths = sum(count for _, count in common) >= 0.9 * len(widths) and widths[len(widths) * 9 // 10] <= 7 * width
+    hardly_any_wide = widths[len(widths) * 9 // 10] <= 7 * width
+    few_widths = sum(count for _, count in common) >= 0.9 * len(widths) and hardly_any_wide
 
     if mostly(0 <= own <= 1 for own in gaps):
         _check_tiling(file, len(gaps), width, one_width, first_table, columns)
@@ -173,9 +175,11 @@ def are_boundaries(file: str, rows: pl.DataFrame, first_table: Table, columns: C
         least_apart = 10 if rows["start"].min() == 0 else 3 if one_width else 5
         narrow = one_width or (len(gaps) > 2 and widths[-1] <= min(5 * widths[0], _WIDEST_BOUNDARY // 2))
         return narrow and gap >= least_apart * width
-    if (few_widths and gap >= 2 * width) or (one_width and min(gaps) < 0 and len(set(gaps)) > 5):
+    are_scattered_windows = one_width and len(set(gaps)) > 5
+    are_like_peaks = width < 20_000 and gap >= 10 * width
+    if (few_widths and gap >= 2 * width) or (are_scattered_windows and min(gaps) < 0):
         return True
-    if (one_width and len(set(gaps)) > 5) or (few_widths and gap >= width) or (width < 20_000 and gap >= 10 * width):
+    if (few_widths and gap >= width) or are_scattered_windows or are_like_peaks:
         raise InputError(
             f"{file}: the rows are narrow or of one width, and lie apart, as boundaries or peaks do; "
             f"give --format=boundaries if they are boundaries, or {_AS_DOMAINS}"
@@ -206,7 +210,8 @@ def check_labels(file: str, labels: Sequence[str], rows: int) -> None:
     fractions = [label for label in labels if re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*(?:e[-+]?\d+)?", label, re.I)]
     # A state's number, or a place in a hierarchy of compartments, may well occur once.
     may_be_rare = all(re.fullmatch(r"[ETUF]?1?\d?\d|[AB](?:\.\d)*|NA", label) for label in labels)
-    if 2 * len(fractions) > len(labels) and (len(labels) > 30 or rows < 2 * len(labels) > 8):
+    hardly_recur = len(labels) > 4 and rows < 2 * len(labels)
+    if 2 * len(fractions) > len(labels) and (len(labels) > 30 or hardly_recur):
         finding = f"the labels are measurements, such as {fractions[0]}"
     elif rows >= 50 and len(labels) > 0.8 * rows and not may_be_rare:
         finding = f"{len(labels):,} labels in {rows:,} rows are names, not states that recur"

@@ -41,9 +41,8 @@ def interval_columns(table: Table, options: ReadOptions | None = None) -> Column
     """As the user names them; or by the header; or a locus in one cell; or else in BED's order."""
     if options and options.columns:
         chrom_name, *names = options.columns
-        return Columns(
-            None if chrom_name == "-" else _named(table, chrom_name), *(_named(table, name) for name in names)
-        )
+        chrom = None if chrom_name == "-" else _named(table, chrom_name)
+        return Columns(chrom, *(_named(table, name) for name in names))
 
     chrom, start, end = table.find(*_CHROM), table.find(*_START), table.find(*_END)
     if chrom is None and _names_chromosomes(table, 1) and not _names_chromosomes(table, 0) and whole(table, 2, 3):
@@ -57,7 +56,8 @@ def interval_columns(table: Table, options: ReadOptions | None = None) -> Column
     if table.width == 1:
         return Columns(None, 0, 0)
     if table.width == 2:
-        return Columns(0, 1, 1) if chrom == 0 or _recurs(table, 0) or not numeric(table, 0) else Columns(None, 0, 1)
+        are_points = chrom == 0 or _recurs(table, 0) or not numeric(table, 0)
+        return Columns(0, 1, 1) if are_points else Columns(None, 0, 1)
     chrom = chrom or 0
     return Columns(chrom, chrom + 1, chrom + 2)
 
@@ -74,7 +74,8 @@ def _named(table: Table, name: str) -> int:
 
 def _locus_column(table: Table) -> int | None:
     """One of the first two columns, unless the first is the chromosome of an ordinary BED row."""
-    if whole(table, 1, 2) and not (":" in table.column(0)[0] and not _recurs(table, 0)):
+    first_is_a_place = ":" in table.column(0)[0] and not _recurs(table, 0)
+    if whole(table, 1, 2) and not first_is_a_place:
         return None
     return next((at for at in (0, 1) if mostly(map(is_locus, table.column(at)))), None)
 

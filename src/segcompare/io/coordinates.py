@@ -18,7 +18,7 @@ from segcompare.units import count_of, first_few, format_bp
 
 TOLERATED_SHARE = 0.01
 _NO_CHROMOSOME = frozenset({"", "na", "n/a", "nan", "total", "totals", "grand total", "sum", "mean", "average"})
-_MIN_EVIDENCE = 4  # that many decimal digits must fit a grid before coordinates are corrected
+_MIN_EVIDENCE = 4  # This many decimal digits must fit a grid before coordinates are corrected.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,22 +33,23 @@ class Placed:
 
 def factorise(column: pl.Series, file: str) -> tuple[list[str], Array, Array]:
     """A categorical column's distinct texts, trimmed; each one's id; and the id in each row."""
-    distinct = column.unique(maintain_order=True)
-    texts = distinct.cast(pl.String).str.strip_chars().str.replace(r'^"(.*)"$', "$1")
+    values = column.unique(maintain_order=True)
+    texts = values.cast(pl.String).str.strip_chars().str.replace(r'^"(.*)"$', "$1")
     texts = texts.str.replace_all(r"[\t\r\n]+", " ")  # They would break a row of BED.
     if len(long := texts.filter(texts.str.len_chars() > MAX_NAME_CHARS)):
         what = "label" if column.name == "label" else "chromosome"
         raise InputError(
             f"{file}: the {what} {long[0][:30]!r}... is over the limit of {MAX_NAME_CHARS} characters; shorten it"
         )
-    return texts.to_list(), distinct.to_physical().to_numpy(), column.to_physical().to_numpy()
+    return texts.to_list(), values.to_physical().to_numpy(), column.to_physical().to_numpy()
 
 
 def place(reading: Reading, rows: pl.DataFrame, genome: Genome) -> Placed:
     def where(row: int) -> str:
         part = reading.parts[rows["part"][int(row)]]
         unit = "line" if reading.checksums else "row"
-        return f"{'' if part == reading.file else part + ' '}{unit} {rows['line'][int(row)]}"
+        line = f"{unit} {rows['line'][int(row)]}"
+        return line if part == reading.file else f"{part} {line}"
 
     chroms, origin = _chromosomes(reading, rows["chrom"], genome.aliases, where)
     start, end = rows["start"].to_numpy(), rows["end"].to_numpy()
@@ -61,7 +62,8 @@ def place(reading: Reading, rows: pl.DataFrame, genome: Genome) -> Placed:
     has_bases = end > start
     if not has_bases.all():
         _account_for_empty_rows(reading, has_bases, end < start, where)
-    start, end = origin + start, np.add(origin, end, out=origin)
+    start = origin + start
+    end = np.add(origin, end, out=origin)
     mostly_sorted = np.count_nonzero(start[1:] < start[:-1]) < len(start) // 20
     order = np.argsort(start, kind="stable" if mostly_sorted else "quicksort")
     if not has_bases.all():
@@ -94,14 +96,16 @@ def _chromosomes(
 
 def _half_open(reading: Reading, origin: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints]:
     """Correct coordinates that all miss the grid by one base."""
-    starts_past, ends_short = 1 in start[:100] % 5, 4 in end[:100] % 5
+    starts_past = 1 in start[:100] % 5
+    ends_short = 4 in end[:100] % 5
     if not starts_past and not ends_short:
         return start, end
     chrom = chromosome_of(origin)
     last_end = np.zeros(int(chrom.max()) + 1, dtype=np.int64)
     np.maximum.at(last_end, chrom, end)
-    starts, ends = start[(start > 0) & (end >= start)], end[end >= start]
-    inner_ends = end[(end >= start) & (end < last_end[chrom])]  # the last may be clipped to the chromosome
+    starts = start[(start > 0) & (end >= start)]
+    ends = end[end >= start]
+    inner_ends = end[(end >= start) & (end < last_end[chrom])]  # The last may be clipped to the chromosome.
     if starts_past and len(starts) and _roundness(starts - 1):
         for shift, what in ((0, "starts lie"), (1, "starts and ends lie")):
             if any(_on_grid(starts - 1, some_ends - shift) for some_ends in (ends, inner_ends) if len(some_ends)):

@@ -8,7 +8,7 @@ from itertools import islice
 
 _HEAD_LINES = 200
 _HEAD_BYTES = 2**20
-_CELL_CHARS = 40  # enough to tell a number
+_CELL_CHARS = 40  # These are enough to tell a number.
 _SEPARATORS = ("\t", " ", ";", ",")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[,.'\u2019 \u00a0\u202f]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _COMMENT = re.compile(r'"?(?:#|(?:track|browser)[ \t]|sep=.$)')
@@ -48,7 +48,9 @@ def sniff(data: bytes, *, numeric: bool) -> Dialect:
     """In a `numeric` table the data starts at the first line with a number; in any other, at the first line."""
     head = _head(data)
     lines = {at: line for at, line in enumerate(head) if line.strip(' \t,;"') and not _COMMENT.match(line.lstrip())}
-    probes = [line[:500] for line in list(lines.values())[-20 if numeric else 0 :]]
+    probes = [line[:500] for line in lines.values()]
+    if numeric:
+        probes = probes[-20:]  # These are past any title.
     separator = max(_SEPARATORS, key=lambda candidate: _fit(probes, candidate, numeric))
     rows = {at: cells for at, line in lines.items() if (cells := split(line, separator))}
     width = max(map(len, rows.values()), default=0)
@@ -77,10 +79,13 @@ def split(line: str, separator: str) -> list[str]:
 
 def _head(data: bytes) -> list[str]:
     """The first lines: past any length of comments, and fewer where they are long."""
-    lines, rows, size = [], 0, 0
+    lines = []
+    rows = size = 0
     for raw in islice(io.BytesIO(data), 500 * _HEAD_LINES):
         lines.append(raw.decode().rstrip("\r\n"))
-        rows, size = rows + (raw[:1] not in b"#\r\n"), size + len(raw)
+        size += len(raw)
+        if raw[:1] not in b"#\r\n":
+            rows += 1
         if rows >= _HEAD_LINES or (rows > 5 and size > _HEAD_BYTES):
             break
     return lines
@@ -91,7 +96,7 @@ def _fit(lines: list[str], separator: str, numeric: bool) -> tuple[int, ...]:
     rows = [split(line, separator) for line in lines] or [[]]
     if not numeric:
         divided = sum(len(cells) > 1 for cells in rows)
-        return (divided if separator != " " or divided == len(rows) else 0,)  # file names hold spaces too
+        return (divided if separator != " " or divided == len(rows) else 0,)  # File names hold spaces too.
     leading = sorted(3 if any(map(_is_range, cells[:3])) else sum(map(is_number, cells[:3])) for cells in rows)
     anywhere = any(is_number(cell) for cells in rows for cell in cells)
     return sum(count > 1 for count in leading), leading[len(leading) // 2], anywhere
@@ -132,7 +137,7 @@ def _header(preamble: list[str], separator: str, sample: list[list[str]]) -> lis
         cells = split(line, separator)
         if separator == " " and len(cells) > width:
             cells = split(_REMARK.sub("", line), separator)
-        if not cells or _is_data(cells, width):  # a row that was commented out
+        if not cells or _is_data(cells, width):  # The latter is a row that was commented out.
             continue
         if len(cells) == width - 1 and _has_row_names(sample):
             return ["", *cells]

@@ -38,10 +38,12 @@ def read_emission_table(source: Source | Emissions, options: ReadOptions | None 
     reading, table = open_table(source, options)
     format_ = choose_format(_FORMATS, table, options.format if options else None)
     reading.format = format_.name
-    reading.notes += [format_.note] if format_.note else []
+    if format_.note:
+        reading.notes.append(format_.note)
     kind: Literal["probability", "signal"] = "signal" if format_.name in ("segway", "ideas") else "probability"
     entries = format_.layout(table, ReadOptions())
-    if kind == "probability" and (odd := next((e for e in entries if not 0 <= e.value <= 1), None)):
+    odd = next((entry for entry in entries if not 0 <= entry.value <= 1), None)
+    if kind == "probability" and odd:
         raise table.error(
             f"{odd.mark} of state {odd.state} is {odd.value:g}, not a probability, so these are not emissions; "
             "give ChromHMM's emissions_N.txt or model_N.txt",
@@ -66,16 +68,19 @@ def _order_letter(table: Table, format_name: str) -> str | None:
 def _matrix(table: Table, entries: list[_Entry]) -> tuple[tuple[str, ...], tuple[str, ...], Floats]:
     if not entries:
         raise table.error("holds no emissions; check that the file is whole")
-    states, marks = natural_order({entry.state for entry in entries}), tuple(dict.fromkeys(e.mark for e in entries))
+    states = natural_order({entry.state for entry in entries})
+    marks = tuple(dict.fromkeys(entry.mark for entry in entries))
     if len(states) > MAX_STATES:
         raise table.error(f"{len(states):,} states, over the limit of {MAX_STATES:,}")
-    row, column = ({name: index for index, name in enumerate(names)} for names in (states, marks))
+    row = {state: index for index, state in enumerate(states)}
+    column = {mark: index for index, mark in enumerate(marks)}
     values = np.full((len(states), len(marks)), np.nan)
     for entry in entries:
         if not math.isnan(values[row[entry.state], column[entry.mark]]):
             raise table.error(f"state {entry.state} has {entry.mark} a second time; keep one", entry.line)
         values[row[entry.state], column[entry.mark]] = entry.value
-    for state, mark in np.argwhere(np.isnan(values))[:1]:
+    if np.isnan(values).any():
+        state, mark = np.argwhere(np.isnan(values))[0]
         raise table.error(f"state {states[state]} has no value for {marks[mark]}; check that the file is whole")
     return states, marks, values
 
@@ -110,7 +115,8 @@ def _wide(table: Table, _: ReadOptions) -> list[_Entry]:
     if any(re.fullmatch(r"0?[.,]\d*[1-9]\d*(?:e-\d+)?", name, re.I) for name in table.column(states)):
         raise table.error("the first column holds values, not the states' names or numbers; put those first")
     marks = [at for at in range(table.width) if at != states and any(map(is_number, table.column(at)))]
-    marks = marks[1:] if table.names[:1] == [""] and states else marks
+    if table.names[:1] == [""] and states:
+        marks = marks[1:]
     if not marks or len(table.header) <= marks[-1] or not all(table.header[at] for at in marks):
         raise table.error(
             "not emissions: these need a header that names each mark, then a row per state, as in ChromHMM's "
@@ -144,8 +150,8 @@ def _ideas(table: Table, _: ReadOptions) -> list[_Entry]:
     """Sums over each state's bins, to divide by their count. The columns with * are products."""
     entries = []
     for state, (line, cells) in enumerate(_rows(table, len(table.header))):
-        sums = [_entry(table, line, str(state), *named) for named in zip(table.header, cells, strict=True)]
-        entries += [e._replace(value=e.value / (sums[0].value or 1)) for e in sums[1:] if "*" not in e.mark]
+        count, *sums = (_entry(table, line, str(state), *named) for named in zip(table.header, cells, strict=True))
+        entries += [entry._replace(value=entry.value / (count.value or 1)) for entry in sums if "*" not in entry.mark]
     return entries
 
 

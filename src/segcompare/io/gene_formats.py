@@ -29,9 +29,8 @@ def _gff(table: Table, _: ReadOptions) -> Layout:
         label = pl.coalesce(own_name, gff_attribute("gene_id"))
         exons = pick(table, kind == "exon", **columns, label=label, transcript=gff_attribute("transcript_id"))
         positions = pl.col("start", "end").cast(pl.Int64, strict=False)
-        transcripts = exons.with_columns(positions).group_by(
-            "chrom", "strand", "label", "transcript", maintain_order=True
-        )
+        exons = exons.with_columns(positions)
+        transcripts = exons.group_by("chrom", "strand", "label", "transcript", maintain_order=True)
         return Layout(rows=transcripts.agg(pl.min("line", "start"), pl.max("end")), coordinates="1-based")
 
     is_gene = kind.str.ends_with("gene")
@@ -40,10 +39,8 @@ def _gff(table: Table, _: ReadOptions) -> Layout:
     rows = pick(
         table, keep, **columns, is_gene=is_gene, name=gene_name, id=gff_attribute("id"), parent=gff_attribute("parent")
     )
-    genes = (
-        rows.filter("is_gene").select(parent="id", of_parent=pl.coalesce("name", "id")).unique("parent", keep="first")
-    )
-    named = rows.join(genes, on="parent", how="left", maintain_order="left")
+    genes = rows.filter("is_gene").select(parent="id", of_parent=pl.coalesce("name", "id"))
+    named = rows.join(genes.unique("parent", keep="first"), on="parent", how="left", maintain_order="left")
     named = named.with_columns(label=pl.coalesce("of_parent", "name", "id"))
     return Layout(rows=named, coordinates="1-based", if_empty="no row is a gene or a transcript")
 

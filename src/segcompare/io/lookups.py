@@ -28,15 +28,18 @@ _SHEET_COLUMNS = ("file", "name", "group", *_READ_OPTIONS)
 
 
 def read_genome(options: ChromosomeOptions, regions: Source | None = None, exclude: Source | None = None) -> Genome:
-    genome, files = Genome(), {}
+    genome = Genome()
+    files = {}
     if options.chrom_aliases is not None:
         files["chrom_aliases"], aliases = read_aliases(options.chrom_aliases)
         genome = replace(genome, aliases=aliases)
     if regions is not None:
-        genome = replace(genome, regions=(inside := read_regions(regions, genome)))
+        inside = read_regions(regions, genome)
+        genome = replace(genome, regions=inside)
         files["regions"] = inside.origin
     if exclude is not None:
-        genome = replace(genome, exclude=(outside := read_regions(exclude, genome)))
+        outside = read_regions(exclude, genome)
+        genome = replace(genome, exclude=outside)
         files["exclude"] = outside.origin
     if options.chrom_sizes is not None:
         files["chrom_sizes"], sizes = read_sizes(options.chrom_sizes, genome.aliases)
@@ -81,7 +84,8 @@ def read_sizes(source: Source | Lengths, aliases: Mapping[str, str]) -> tuple[Or
     reading, table = open_table(cast(Source, source))
     rows = table.cells(3)
     sizes: dict[str, int] = {}
-    for (line, (name, second, third)), key in zip(rows, chromosome_keys(cells[0] for _, cells in rows), strict=True):
+    keys = chromosome_keys(cells[0] for _, cells in rows)
+    for key, (line, (name, second, third)) in zip(keys, rows, strict=True):
         size = parse_size(third if second == "0" else second)
         if not size:
             raise table.error(f"the size of {name} is {second[:40]!r}, not a number of bases", line)
@@ -108,7 +112,9 @@ def read_label_map(source: LabelMapSource) -> tuple[Origin, LabelMap]:
     if table.dialect and table.width == 1 and len(entries) > 3:
         raise table.error("expected a label, a tab and its new name on each line")
     origin = reading.origin()
-    return origin if table.dialect else replace(origin, name="label map", file="the label map"), LabelMap(entries)
+    if table.dialect is None:
+        origin = replace(origin, name="label map", file="the label map")
+    return origin, LabelMap(entries)
 
 
 def read_state_map(source: LabelMapSource, labels: Sequence[str], *, colors: bool) -> tuple[Origin, dict[str, str]]:

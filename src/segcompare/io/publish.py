@@ -44,8 +44,9 @@ def publish_result(folder: Path, files: Mapping[str, "Writer"], inputs: Iterable
             _replace({folder / name: writer for name, writer in files.items()}, stale, inputs, folder)
             for parent in {path.parent for path in stale} - {folder}:
                 _remove_if_empty(parent)
-            for abandoned in folder.glob(f"{_RESULT_STAGING}*") if alone else ():
-                shutil.rmtree(abandoned, ignore_errors=True)
+            if alone:
+                for abandoned in folder.glob(f"{_RESULT_STAGING}*"):
+                    shutil.rmtree(abandoned, ignore_errors=True)
         undo.pop_all()
 
 
@@ -99,10 +100,12 @@ def _replace(files: Mapping[Path, "Writer"], stale: list[Path], inputs: Iterable
         moves = []
         for number, (target, writer) in enumerate(files.items()):
             with _blaming(target):
-                special = target.exists() and not target.is_file()  # a pipe or a device cannot be renamed over
-                with (path := target if special else aside(target, f"new-{number}")).open("wb") as file:
+                path = target
+                if target.is_file() or not target.exists():  # A pipe or a device cannot be renamed over.
+                    path = aside(target, f"new-{number}")
+                    moves.append((path, target))
+                with path.open("wb") as file:
                     writer(file)
-            moves += [] if special else [(path, target)]
         for number, old in enumerate([*(target for _, target in reversed(moves)), *stale]):
             if old.is_file() and len(moves) + len(stale) > 1:
                 _move(old, aside(old, f"old-{number}"), undo)

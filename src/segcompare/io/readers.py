@@ -21,14 +21,8 @@ from segcompare.core.runs import Runs
 from segcompare.core.transform import renamed
 from segcompare.errors import InputError, UsageError
 from segcompare.io.chain import read_chain
-from segcompare.io.checks import Content, check_labels
-from segcompare.io.coordinates import (
-    TOLERATED_SHARE,
-    Placed,
-    between_midpoints,
-    factorise,
-    place,
-)
+from segcompare.io.checks import InputKind, check_labels
+from segcompare.io.coordinates import TOLERATED_SHARE, Placed, between_midpoints, factorise, place
 from segcompare.io.gene_formats import without_exons
 from segcompare.io.lookups import read_label_map, read_regions
 from segcompare.io.reading import Reading
@@ -46,9 +40,8 @@ def read_domain_set(one: Input, genome: Genome) -> DomainSet:
     if one.options.chain is None:
         return _domain_set(one, genome)
     domains = _domain_set(one, Genome(aliases=genome.aliases))  # The sizes are those of the new build.
-    return _domain_set(
-        Input(source=lift_domains(domains, read_chain(one.options.chain, genome.aliases))), Genome(sizes=genome.sizes)
-    )
+    lifted = lift_domains(domains, read_chain(one.options.chain, genome.aliases))
+    return _domain_set(Input(source=lifted), Genome(sizes=genome.sizes))
 
 
 def read_segmentation(one: Input, genome: Genome) -> Segmentation:
@@ -90,7 +83,7 @@ def _segmentation(one: Input, genome: Genome) -> Segmentation:
     if isinstance(one.source, Segmentation):
         earlier = one.source
         again = _segmentation(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
-        return _with_history(replace(again, colors=earlier.colors, renamings=earlier.renamings), earlier, one.options)
+        return _with_history(replace(again, colors=earlier.colors, label_maps=earlier.label_maps), earlier, one.options)
     reading, rows = _rows(one, "states")
     placed = place(reading, rows, genome)
     labels, state = _labels(reading, rows["label"], placed)
@@ -138,8 +131,8 @@ def read_transcripts(source: Source, genome: Genome) -> Transcripts:
     )
 
 
-def _rows(one: Input, content: Content) -> Rows:
-    return one.parsed.take() if one.parsed else read_rows(cast(Source, one.source), content, one.options)
+def _rows(one: Input, kind: InputKind) -> Rows:
+    return one.parsed.take() if one.parsed else read_rows(cast(Source, one.source), kind, one.options)
 
 
 def _as_frame(rows: pl.DataFrame) -> Input:
@@ -198,7 +191,8 @@ def _without_conflicts(reading: Reading, runs: Runs, placed: Placed, labels: tup
         return merged
     covering = np.flatnonzero((runs.spans.start <= contested.start[0]) & (runs.spans.end > contested.start[0]))
     covering = covering[np.argsort(placed.rows[covering])]
-    one, other = covering[0], covering[runs.state[covering] != runs.state[covering[0]]][0]
+    one = covering[0]
+    other = covering[runs.state[covering] != runs.state[one]][0]
     shown = [
         f"{placed.chroms.describe(runs.spans.start[i], runs.spans.end[i])} {labels[runs.state[i]]}"
         for i in (one, other)

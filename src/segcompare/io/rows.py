@@ -78,20 +78,20 @@ class Input:
     parsed: Background[Rows] | None = None
 
 
-def read_rows(source: Source | Content, content: checks.Content, options: ReadOptions) -> Rows:
-    reading, tables = open_tables(source, None if content in _SIDE_FILES else options)
+def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOptions) -> Rows:
+    reading, tables = open_tables(source, None if kind in _SIDE_FILES else options)
     named_format = options.format or ("bed" if options.columns else None)
     frames = []
     for part, whole_table in enumerate(tables):
         table = whole_table if options.columns else without_row_names(whole_table)
         too_short_to_tell = part > 0 and len(table.sample) < _TELLING_ROWS
-        format_ = choose_format(_FORMATS[content], table, reading.format if too_short_to_tell else named_format)
+        format_ = choose_format(_FORMATS[kind], table, reading.format if too_short_to_tell else named_format)
         if reading.format not in ("", format_.name):
             raise table.error(f"read as {format_.name}, but {reading.parts[0]} as {reading.format}; keep one kind")
         reading.format = format_.name
         if format_.note:
             reading.notes.append(format_.note)
-        layout, part_rows = _rows_of(table, format_, content, options, reading)
+        layout, part_rows = _rows_of(table, format_, kind, options, reading)
         frames.append(part_rows.with_columns(part=pl.lit(part, pl.UInt32)))
 
     rows = pl.concat(frames, how="diagonal")
@@ -100,7 +100,7 @@ def read_rows(source: Source | Content, content: checks.Content, options: ReadOp
         raise InputError(f"{reading.file}: read as {reading.format}, {problem}")
     if len(frames) > 1:
         checks.check_one_sample(reading.file, rows, reading.parts)
-    if content == "tads" and not reading.boundaries:
+    if kind == "tads" and not reading.boundaries:
         points = (rows["start"] == rows["end"]).sum() > 0.9 * rows.height
         may_be_other = options.format is None and layout.columns is not None
         if points or (may_be_other and checks.are_boundaries(reading.file, rows, table, layout.columns)):
@@ -111,7 +111,7 @@ def read_rows(source: Source | Content, content: checks.Content, options: ReadOp
 
 
 def _rows_of(
-    table: Table, format_: Format[Layout], content: checks.Content, options: ReadOptions, reading: Reading
+    table: Table, format_: Format[Layout], kind: checks.InputKind, options: ReadOptions, reading: Reading
 ) -> tuple[Layout, pl.DataFrame]:
     layout = format_.layout(table, options)
     if options.sample and not layout.sample:
@@ -126,19 +126,19 @@ def _rows_of(
         reading.notes.append("read as an eigenvector: A where it is positive, and B where it is negative")
     if options.coordinates:
         reading.may_be_corrected = False
-    trusted = options.format == "bed" or content in _SIDE_FILES
+    trusted = options.format == "bed" or kind in _SIDE_FILES
     if layout.columns and not options.columns and not trusted:
-        checks.check_columns(table, layout.columns, content, options)
+        checks.check_columns(table, layout.columns, kind, options)
 
     coordinates = options.coordinates or layout.coordinates or "bed"
     counting = COUNTINGS[coordinates]
     rows = _parsed(table, format_, layout, options, counting)
     if counting.unit == 1 and not trusted:
-        checks.check_units(table, rows, content, layout.columns, options)
+        checks.check_units(table, rows, kind, layout.columns, options)
 
     chrom = None if "chrom" in rows else _chromosome_of_file(table, reading) or options.chrom
     has_chrom = "chrom" in rows or chrom is not None
-    if not has_chrom and content in _SIDE_FILES:
+    if not has_chrom and kind in _SIDE_FILES:
         raise table.error("names no chromosome; give chromosome, start and end, as in BED")
     if doubts := checks.missing_options(options, has_chrom=has_chrom, in_bins=counting.unit is None):
         raise checks.ask(table, doubts)
@@ -207,11 +207,9 @@ def _whole_number(cells: pl.Expr, unit: int) -> pl.Expr:
 
 def _check(table: Table, layout: Layout, rows: pl.DataFrame, allowed: range) -> None:
     """Refuse the first row that cannot be parsed."""
-    whole = (
-        not any(column.has_nulls() for column in rows if column.name not in ("color", "region"))
-        and "invalid" not in rows
-    )
-    if whole and all(rows[column].is_between(allowed[0], allowed[-1]).all() for column in ("start", "end")):
+    is_complete = not any(column.has_nulls() for column in rows if column.name not in ("color", "region"))
+    is_in_range = all(rows[column].is_between(allowed[0], allowed[-1]).all() for column in ("start", "end"))
+    if is_complete and is_in_range and "invalid" not in rows:
         return
     problems = {}
     for column in ("start", "end"):
@@ -223,9 +221,8 @@ def _check(table: Table, layout: Layout, rows: pl.DataFrame, allowed: range) -> 
     if "chrom" in rows:
         problems["the chromosome is missing"] = pl.col("chrom").is_null()
     if "label" in rows:
-        problems["the gene's name is missing" if "strand" in rows else "the state label is missing"] = pl.col(
-            "label"
-        ).is_null()
+        label = "the gene's name" if "strand" in rows else "the state label"
+        problems[f"{label} is missing"] = pl.col("label").is_null()
     if "invalid" in rows:
         problems[layout.problem] = pl.col("invalid")
     bad = rows.with_row_index().filter(pl.any_horizontal(problems.values())).head(1)

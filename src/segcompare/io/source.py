@@ -16,7 +16,7 @@ from segcompare.errors import InputError
 from segcompare.limits import MAX_FILE_BYTES
 
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
-_UNCOUNTED_BYTES = 128 * 2**20  # a larger stream is measured before it is kept
+_UNCOUNTED_BYTES = 128 * 2**20  # A larger stream is measured before it is kept.
 _THINNED_AT_A_TIME = 2**25
 _MAX_WRAPPINGS = 3
 

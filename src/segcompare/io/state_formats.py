@@ -11,22 +11,8 @@ from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, one_of, 
 from segcompare.io.table import Table, cell, text
 
 _LABEL = ("state", "states", "label", "chromatin_state", "chromatin state", "mnemonic", "name", "annotation")
-_NO_LABEL = {
-    "width",
-    "strand",
-    "length",
-    "size",
-    "score",
-    "id",
-    "thickstart",
-    "thickend",
-    "itemrgb",
-    "color",
-    "colour",
-    "region",
-    "arm",
-    "weight",
-}
+_OF_BED = ("score", "strand", "thickstart", "thickend", "itemrgb")
+_NO_LABEL = (*_OF_BED, "width", "length", "size", "id", "color", "colour", "region", "arm", "weight")
 _EIGENVECTOR = ("e1", "pc1", "ev1", "eig1", "eigen", "eigenvector")
 _REGION = ("region", "arm")
 _MASKED = ("", "nan", "na", ".", "0")
@@ -50,10 +36,9 @@ def _bed(table: Table, options: ReadOptions) -> Layout:
     label = columns.label
     if label is not None and options.format is None and _holds_an_eigenvector(table, label):
         return _eigenvector(table, options)
+    rows = pick_intervals(table, columns, label=label, color=_color_column(table), invalid=_is_cut(table, label or 0))
     return Layout(
-        rows=pick_intervals(
-            table, columns, label=label, color=_color_column(table), invalid=_is_cut(table, label or 0)
-        ),
+        rows=rows,
         columns=columns,
         problem="a label holds a space, and spaces also separate the columns; separate them by tabs",
         sample=sample or _chosen_header(table, options, label),
@@ -159,7 +144,9 @@ def _eigenvector(table: Table, options: ReadOptions) -> Layout:
     sample = None
     if options.sample or (columns.label is None and len(found) > 1):
         sample = one_of(table, table.header[columns.end + 1 :], options.sample, "--sample", "samples")
-    column = table.header.index(sample) if sample else found[0] if columns.label is None else columns.label
+    column = found[0] if columns.label is None else columns.label
+    if sample:
+        column = table.header.index(sample)
     if column >= max(table.width, len(table.header)):
         raise table.error("an eigenvector needs chrom, start, end and a value")
     typed = text(column).str.to_lowercase().fill_null("")
@@ -192,7 +179,8 @@ def _is_bed12(table: Table) -> bool:
 
 def _bed12(table: Table, _: ReadOptions) -> Layout:
     """ChromHMM and Segway stretch each row over its chromosome with a block of at most one base at either end."""
-    size, offset, start = pl.col("size"), pl.col("offset"), pl.col("start").cast(pl.Int64, strict=False)
+    size, offset = pl.col("size"), pl.col("offset")
+    start = pl.col("start").cast(pl.Int64, strict=False)
     rows = pick(table, chrom=0, start=1, end=2, label=3, color=_color_column(table), size=10, offset=11)
     listed = pl.col("size", "offset").cast(pl.String).str.strip_chars(", ").str.split(",")
     rows = rows.with_columns(listed.cast(pl.List(pl.Int64), strict=False))

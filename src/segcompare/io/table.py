@@ -19,7 +19,7 @@ from segcompare.limits import MAX_COLUMNS
 if TYPE_CHECKING:
     import pandas as pd
 
-_MIN_COLUMNS = 6  # a ChromHMM model's longest rows come after its first lines
+_MIN_COLUMNS = 6  # A ChromHMM model's longest rows come after its first lines.
 # Polars 2 must be told that the first row may have fewer or more cells than the schema. Polars 1 lacks these keywords.
 _ANY_WIDTH: dict[str, Any] = (
     {"missing_columns": "insert", "extra_columns": "ignore"}
@@ -124,7 +124,7 @@ def table_of_file(content: Content, options: ReadOptions | None, *, numeric: boo
 
 
 def _scan(data: bytes, dialect: Dialect, width: int, integers: Collection[int]) -> pl.LazyFrame:
-    integers = () if 0 in integers else integers  # the first cell tells comments
+    integers = () if 0 in integers else integers  # The first cell must stay text, to tell comments by.
     from_r = any("e+" in cell for cells in dialect.sample for at, cell in enumerate(cells[:8]) if at in integers)
     number = pl.Float64 if from_r else pl.Int64
     schema = {f"c{at}": number if at in integers else pl.String for at in range(width)}

@@ -69,7 +69,7 @@ def _levels(table: Table) -> list[str]:
 
 def _spectraltad(table: Table, options: ReadOptions) -> Layout:
     levels = [[table.find(level + part) for part in ("chr", "start", "end")] for level in _levels(table)]
-    if not levels:  # one level, saved on its own
+    if not levels:  # One level was saved on its own.
         return bed_layout(table, options)
     return Layout(rows=pl.concat(pick(table, chrom=chrom, start=start, end=end) for chrom, start, end in levels))
 
@@ -103,9 +103,8 @@ def _arrowhead(table: Table, _: ReadOptions) -> Layout:
 def _is_ontad(table: Table) -> bool:
     if table.width != 5 or table.has_own_header or not numeric(table, *range(5)):
         return False
-    return all(
-        level < last > first for first, last, level in zip(*(numbers(table, at) for at in range(3)), strict=True)
-    )
+    rows = zip(numbers(table, 0), numbers(table, 1), numbers(table, 2), strict=True)
+    return all(first < last and level < last for first, last, level in rows)
 
 
 def _ontad(table: Table, _: ReadOptions) -> Layout:

@@ -83,6 +83,6 @@ def _bigbed(data: bytes, file: str) -> bytes:
                 raise OverflowError("too large once unpacked")
     except (KeyboardInterrupt, MemoryError):
         raise
-    except BaseException as error:  # its Rust core may also panic, which is no Exception
+    except BaseException as error:  # Its Rust core may also panic, which is no Exception.
         raise InputError(f"{file}: the bigBed file cannot be read ({error}); copy or download it again") from error
     return bytes(text)

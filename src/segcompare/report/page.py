@@ -41,9 +41,8 @@ def report_page(result: Comparison[InputFacts], summary: Summary, figures: Seque
         for figure in figures
     }
     payload = {"figures": drawn, "tables": [table.rows for table in data_tables]}
-    packed = igzip.compress(
-        json.dumps(payload, separators=(",", ":"), allow_nan=False, default=_columns).encode(), 3, mtime=0
-    )
+    text = json.dumps(payload, separators=(",", ":"), allow_nan=False, default=_columns)
+    packed = igzip.compress(text.encode(), 3, mtime=0)
     shown_in_full = {table.file for table in data_tables}
     scripts = ["report", "tables", *dict.fromkeys(widget.name for widget in widgets.values())]
     return _TEMPLATES.get_template("report.html").render(

@@ -187,7 +187,7 @@ def _placed(one: StateInput, scope: Scope, options: MatchOptions) -> tuple[Place
 
 def _of_one_model(a: StateInput, b: StateInput) -> bool:
     """Whether both have the same emissions, and were renamed alike."""
-    maps_a, maps_b = ([renaming.label_map for renaming in one.segments.renamings] for one in (a, b))
+    maps_a, maps_b = ([applied.label_map for applied in one.segments.label_maps] for one in (a, b))
     return bool(a.emissions and b.emissions and a.emissions.equals(b.emissions)) and maps_a == maps_b
 
 
@@ -203,9 +203,8 @@ def _chromosome_table(
         rows = slice(*table.searchsorted([first, first + len(own)]))
         cells = Cells((len(own), *shape), table[rows] - first, row[rows], column[rows], bases[rows])
         scores = {score.name: values for score, values in scores_of_tables(cells, namesakes, log_base).items()}
-        parts.append(
-            pl.DataFrame({"compared_bp": sum_by(cells.table, cells.bases, len(own)), **scores}, nan_to_null=True)
-        )
+        compared_bp = sum_by(cells.table, cells.bases, len(own))
+        parts.append(pl.DataFrame({"compared_bp": compared_bp, **scores}, nan_to_null=True))
     return pl.concat(parts).insert_column(0, pl.Series("chrom", scope.chroms.names).gather(compared))
 
 

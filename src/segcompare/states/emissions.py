@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from segcompare.core.arrays import Floats, Mask, ratio
-from segcompare.core.inputs import Emissions, Renaming, Segmentation
+from segcompare.core.inputs import AppliedLabelMap, Emissions, Segmentation
 from segcompare.core.labels import join_labels, natural_order, parse_label
 from segcompare.core.origin import Record
 from segcompare.errors import InputError
@@ -171,31 +171,31 @@ def _columns(emissions: Emissions, renames: Mapping[str, str]) -> dict[str, int]
 
 def under_labels(emissions: Emissions, segments: Segmentation) -> Emissions:
     """The emissions with their states spelled as the segments spell them, also those that no segment has."""
-    if not segments.renamings:
+    if not segments.label_maps:
         return _spelled_as(emissions, segments.labels, segments.origin.file)
-    first = segments.renamings[0]
+    first = segments.label_maps[0]
     new_names = first.label_map.applied_to(list(first.bases))
     kept = [label for label in first.bases if new_names.get(label, label) is not None]
     emissions = _spelled_as(emissions, kept, segments.origin.file)
-    for renaming in segments.renamings:
-        emissions = _merged(emissions, renaming)
+    for applied in segments.label_maps:
+        emissions = _merged(emissions, applied)
     return emissions
 
 
-def _merged(emissions: Emissions, renaming: Renaming) -> Emissions:
+def _merged(emissions: Emissions, applied: AppliedLabelMap) -> Emissions:
     """States of one new name are averaged by their bases; if none of them has any, alike."""
-    new_names = renaming.label_map.applied_to(emissions.states)
+    new_names = applied.label_map.applied_to(emissions.states)
     rows_of = defaultdict(list)
     for row, state in enumerate(emissions.states):
         if name := new_names.get(state, state):
             rows_of[name].append(row)
-    bases = np.array([renaming.bases.get(state, 0) for state in emissions.states])
+    bases = np.array([applied.bases.get(state, 0) for state in emissions.states])
     states = natural_order(rows_of)
-    values = [
-        np.average(emissions.values[rows], axis=0, weights=bases[rows] if len(rows) > 1 and bases[rows].any() else None)
-        for rows in map(rows_of.get, states)
-        if rows
-    ]
+    values = []
+    for state in states:
+        rows = rows_of[state]
+        weights = bases[rows] if len(rows) > 1 and bases[rows].any() else None
+        values.append(np.average(emissions.values[rows], axis=0, weights=weights))
     return replace(emissions, states=states, values=np.array(values))
 
 

@@ -66,13 +66,10 @@ class Matches(NamedTuple):
 
     def table(self, *, without: Sequence[str]) -> pl.DataFrame:
         kinds: dict[object, type[pl.DataType]] = {int | None: pl.Int64, float | None: pl.Float64, bool: pl.Boolean}
-        shown = [
-            column for column in fields(Match) if column.metadata.get("column", True) and column.name not in without
-        ]
-        schema = {column.name: kinds.get(column.type, pl.String) for column in shown}
-        return pl.DataFrame(
-            {name: [getattr(match, name) for match in self.a + self.b] for name in schema}, schema=schema
-        )
+        columns = [column for column in fields(Match) if column.metadata.get("column", True)]
+        schema = {column.name: kinds.get(column.type, pl.String) for column in columns if column.name not in without}
+        values = {name: [getattr(match, name) for match in self.a + self.b] for name in schema}
+        return pl.DataFrame(values, schema=schema)
 
     def links(self) -> dict[tuple[str, str], Verdict]:
         """The pairs (state of A, state of B) in which either has the other as its counterpart."""
@@ -95,8 +92,6 @@ class _View:
     def swapped(self) -> "_View":
         position = self.position.swapped() if self.position else None
         emissions = self.emissions.swapped if self.emissions else None
-        if position:
-            emissions = position.emissions
         return replace(self, side="b", own=self.other, other=self.own, emissions=emissions, position=position)
 
     @cached_property
@@ -111,11 +106,11 @@ class _View:
         """For each own state, why it cannot be judged; empty where it can."""
         reasons = [""] * len(self.own)
         if self.emissions and not self.rule.as_published and self.rule.name != "namesake":
-            reasons = [
-                f"mainly {mark}, which the other lacks" if mark else "" for mark in self.emissions.defining_marks_a
-            ]
+            for state, mark in enumerate(self.emissions.defining_marks_a):
+                if mark:
+                    reasons[state] = f"mainly {mark}, which the other lacks"
         if self.position:
-            for state in np.flatnonzero(self.position.bases_a == 0):
+            for state in np.flatnonzero(self.position.bases_a == 0).tolist():
                 reasons[state] = "no compared base"
         return reasons
 
@@ -207,7 +202,7 @@ def _side(view: _View, ours: Ints, theirs: Ints, eligible: Mask, candidates: Mas
         if partner >= 0 and verdict != "unknown" and not by_label:
             doubt = _doubt(match, view, state, partner, rivals[state])
             match.close = bool(doubt)
-            match.reason = doubt or _rejection(match)
+            match.reason = doubt or _rejection(match, view)
         matches.append(match)
     return matches
 
@@ -249,10 +244,13 @@ def _add_position(match: Match, evidence: Evidence, state: int, partner: int, ca
         )
 
 
-def _rejection(match: Match) -> str:
-    if match.verdict == "none" and (match.mark_difference or 0) > MAX_MARK_DIFFERENCE:
+def _rejection(match: Match, view: _View) -> str:
+    """Why the match has the verdict none; empty if it has another."""
+    if match.verdict != "none":
+        return ""
+    if view.emissions and view.emissions.are_probabilities and (match.mark_difference or 0) > MAX_MARK_DIFFERENCE:
         return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
-    return "they overlap no more than by chance" if match.verdict == "none" else ""
+    return "they overlap no more than by chance"
 
 
 def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) -> str:

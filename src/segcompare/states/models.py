@@ -60,10 +60,9 @@ class ModelPair:
     def fate_table(self) -> pl.DataFrame:
         outcomes = pl.Series("fate", [fate.outcome for fate in self.fates])
         partners = pl.Series("partners", [", ".join(fate.partners) or None for fate in self.fates], dtype=pl.String)
-        of_reference = self.match_table().filter(side="a")
-        return of_reference.select(
-            "state", outcomes, partners, "match", "emission_distance", "best_pearson", "model"
-        ).with_columns(close=pl.Series([fate.close for fate in self.fates]))
+        close = pl.Series("close", [fate.close for fate in self.fates])
+        matches = self.match_table().filter(side="a")
+        return matches.select("state", outcomes, partners, "match", "emission_distance", "best_pearson", "model", close)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,9 +111,8 @@ def _fates(matches: Matches) -> list[Fate]:
         elif match.counterpart is None:
             fates.append(Fate(match, "unknown" if match.verdict == "unknown" else "vanishes", [], match.close))
         else:
-            fates.append(
-                Fate(match, "persists" if match.verdict == "mutual" else "merges", [match.counterpart], match.close)
-            )
+            outcome: Outcome = "persists" if match.verdict == "mutual" else "merges"
+            fates.append(Fate(match, outcome, [match.counterpart], match.close))
     return fates
 
 

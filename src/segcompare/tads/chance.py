@@ -87,9 +87,8 @@ def chance_baseline(
         random = np.random.default_rng([options.seed, number])
         return scores_of(first.shuffled(random), second.shuffled(random))
 
-    draws = map_threads(
-        permuted_scores, range(options.permutations), useful_threads(len(a) + len(b), options.thread_count)
-    )
+    threads = useful_threads(len(a) + len(b), options.thread_count)
+    draws = map_threads(permuted_scores, range(options.permutations), threads)
     return {
         score: _baseline(score, observed, np.array([draw[score] for draw in draws if draw[score] is not None]))
         for score, observed in scores_of(a, b).items()

@@ -109,10 +109,9 @@ def difference_table(axis: ComparedAxis, sets: DomainOverlaps, log_base: str) ->
         rows = np.argsort(start)
     else:
         spans = between(distinct(sets.a.start, sets.a.end, sets.b.start, sets.b.end))
-        worse = np.fmin(
-            _of_innermost(spans, sets.a, sets.whole.best_a), _of_innermost(spans, sets.b, sets.whole.best_b)
-        )
-        value = 1 - worse
+        best_a = _of_innermost(spans, sets.a, sets.whole.best_a)
+        best_b = _of_innermost(spans, sets.b, sets.whole.best_b)
+        value = 1 - np.fmin(best_a, best_b)
         rows = np.flatnonzero(~np.isnan(value))
     return axis.scope.chroms.frame(axis.ruler.expand(spans[rows])).with_columns(difference=value[rows])
 

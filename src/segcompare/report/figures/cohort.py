@@ -1,6 +1,7 @@
 """The figures of a cohort."""
 
 import math
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,18 +10,11 @@ import polars as pl
 from segcompare.annotate.results import Annotations
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.geometry import clustered, distances, mapped
-from segcompare.core.arrays import ratio
+from segcompare.core.arrays import Floats, ratio
 from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL, ORANGE, RED
+from segcompare.core.scores import Score
 from segcompare.report.figures.differences import effect_figure, groups_locus
-from segcompare.report.figures.figure import (
-    BLUES,
-    Figure,
-    Spec,
-    Widget,
-    category,
-    quantity,
-    tooltips,
-)
+from segcompare.report.figures.figure import BLUES, Figure, Spec, Widget, category, quantity, tooltips
 
 _MOST_CELLS = 140
 _MOST_NAMED_POINTS = 20
@@ -63,129 +57,143 @@ def _cells(result: CohortComparison, order: list[int], block: int) -> pl.DataFra
     """The mean score of each block of neighbours in the tree, without the diagonal."""
     scores = result.matrices[result.leading_score][np.ix_(order, order)]
     np.fill_diagonal(scores, np.nan)
-    starts, names = np.arange(0, len(order), block), [result.names[at] for at in order]
-    total, count = (
-        np.add.reduceat(np.add.reduceat(part, starts, 0), starts, 1)
-        for part in (np.nan_to_num(scores), ~np.isnan(scores) * 1)
-    )
-    labels = pl.Series([" ... ".join(dict.fromkeys((names[at], names[at : at + block][-1]))) for at in starts])
-    row, column = np.indices(total.shape).reshape(2, -1)
-    cells = {
-        "a": labels.gather(row),
-        "b": labels.gather(column),
-        result.leading_score.name: ratio(total, count).ravel(),
-    }
+    starts = np.arange(0, len(order), block)
+
+    def summed(values: Floats) -> Floats:
+        return np.add.reduceat(np.add.reduceat(values, starts, axis=0), starts, axis=1)
+
+    means = ratio(summed(np.nan_to_num(scores)), summed(np.isfinite(scores).astype(float)))
+    names = [result.names[sample] for sample in order]
+    labels = pl.Series([_first_to_last(names[start : start + block]) for start in starts])
+    row, column = np.indices(means.shape).reshape(2, -1)
+    cells = {"a": labels.gather(row), "b": labels.gather(column), result.leading_score.name: means.ravel()}
     return pl.DataFrame(cells | {"row": starts[row], "column": starts[column]}).drop_nans()
 
 
-def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
-    order, branches = clustered(distances(result.matrices[result.leading_score], result.leading_score))
-    count = len(order)
-    block = math.ceil(count / _MOST_CELLS)
-    cells = _cells(result, order, block)
-    leaves = samples[order].with_row_index("row")
-    side = min(34 * count, 440 if result.kind.confounders else 520)
-    names = {
-        "values": [at + 0.5 for at in range(count)],
-        "labelExpr": "names[floor(datum.value)]",
-        "labelOverlap": False,
-        "tickCount": count,
-    }
-    axis = (
-        names | {"grid": False, "ticks": False, "domain": False, "labelFontSize": min(10, 0.95 * side / count)}
-        if block == 1
-        else None
-    )
+def _first_to_last(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} ... {names[-1]}"
 
-    def along(name: str, *, down: bool, axis: Spec | None = None) -> Spec:
-        return quantity(name, scale={"domain": [0, count], "nice": False, "reverse": down}, axis=axis)
 
-    def strip(mark: Spec, encoding: Spec, width: int) -> Spec:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Panels:
+    """The heatmap's panels, which stand side by side with a row per sample. A cell holds `block` samples each way."""
+
+    samples: pl.DataFrame
+    block: int
+    side: int
+
+    def tree(self) -> Spec:
+        scale = {"reverse": True, "nice": False}
         return {
-            "data": {"name": "leaves"},
-            "width": width,
-            "height": side,
-            "transform": [{"calculate": "datum.row + 1", "as": "next"}],
-            "mark": mark,
+            "data": {"name": "tree"},
+            "width": 60,
+            "height": self.side,
+            "mark": {"type": "rule", "color": "#444", "strokeWidth": 1 if self.block == 1 else 0.5},
             "encoding": {
-                "y": along("row", down=True),
-                "y2": {"field": "next"},
-                "tooltip": tooltips(samples),
-                **encoding,
+                "x": quantity("height", "distance", scale=scale, axis={"grid": False, "tickCount": 2}),
+                "x2": {"field": "height_to"},
+                "y": self._along("leaf", down=True),
+                "y2": {"field": "leaf_to"},
             },
         }
 
-    tree = {
-        "data": {"name": "tree"},
-        "width": 60,
-        "height": side,
-        "mark": {"type": "rule", "color": "#444", "strokeWidth": 1 if block == 1 else 0.5},
-        "encoding": {
-            "x": quantity(
-                "height", "distance", scale={"reverse": True, "nice": False}, axis={"grid": False, "tickCount": 2}
-            ),
-            "x2": {"field": "height_to"},
-            "y": along("leaf", down=True),
-            "y2": {"field": "leaf_to"},
-        },
-    }
-    lowest, highest = np.nanquantile(cells[result.leading_score.name].to_numpy(), [0, 1]).tolist()
-    if highest - lowest < 0.01:  # One value alone would give the legend no range.
-        lowest, highest = lowest - 0.01, highest + 0.01
-    scale = {**BLUES, "reverse": result.leading_score.distance, "domain": [lowest, highest], "nice": False}
-    legend = {"orient": "bottom", "format": ".3f", "values": [lowest, (lowest + highest) / 2, highest]}
-    matrix: Spec = {
-        "transform": [
-            {"calculate": f"min(datum.{at} + {block}, {count})", "as": f"{at}_to"} for at in ("row", "column")
-        ],
-        "mark": "rect",
-        "encoding": {
-            "y": along("row", down=True, axis=axis and axis | {"orient": "right"}),
-            "y2": {"field": "row_to"},
-            "x": along(
-                "column",
-                down=False,
-                axis=axis
-                and axis | {"labelAngle": -90, "labelAlign": "right", "labelBaseline": "middle", "labelFlush": False},
-            ),
-            "x2": {"field": "column_to"},
-            "fill": quantity(result.leading_score.name, result.leading_score.name, scale=scale, legend=legend),
-            "tooltip": tooltips(cells, "a", "b", result.leading_score.name),
-        },
-    }
-    marked = [{"filter": "datum.name === picked"}, {"calculate": "datum.row + 0.5", "as": "row"}]
+    def groups(self) -> Spec:
+        return self._strip({"type": "rect"}, _by_group(self.samples, shapes=False), width=12)
+
+    def bars(self, column: str) -> Spec:
+        axis = {"format": ",d", "values": [self.samples[column].max()], "labelFlush": True}
+        length = quantity(column, column.replace("_", " "), axis=axis)
+        bar = {"type": "rect", "color": NEUTRAL, "stroke": "white", "strokeWidth": 1 if self.block == 1 else 0}
+        return self._strip(bar, {"x": length, "x2": {"datum": 0}}, width=44)
+
+    def matrix(self, cells: pl.DataFrame, score: Score) -> Spec:
+        lowest, highest = np.nanquantile(cells[score.name].to_numpy(), [0, 1]).tolist()
+        if highest - lowest < 0.01:  # One value alone would give the legend no range.
+            lowest, highest = lowest - 0.01, highest + 0.01
+        scale = {**BLUES, "reverse": score.distance, "domain": [lowest, highest], "nice": False}
+        legend = {"orient": "bottom", "format": ".3f", "values": [lowest, (lowest + highest) / 2, highest]}
+        turned = {"labelAngle": -90, "labelAlign": "right", "labelBaseline": "middle", "labelFlush": False}
+        squares = {
+            "transform": [
+                {"calculate": f"min(datum.{start} + {self.block}, {self.samples.height})", "as": f"{start}_to"}
+                for start in ("row", "column")
+            ],
+            "mark": "rect",
+            "encoding": {
+                "y": self._along("row", down=True, axis=self._names({"orient": "right"})),
+                "y2": {"field": "row_to"},
+                "x": self._along("column", down=False, axis=self._names(turned)),
+                "x2": {"field": "column_to"},
+                "fill": quantity(score.name, score.name, scale=scale, legend=legend),
+                "tooltip": tooltips(cells, "a", "b", score.name),
+            },
+        }
+        return {"width": self.side, "height": self.side, "layer": [squares, _cross_on_the_picked()]}
+
+    def _names(self, placing: Spec) -> Spec | None:
+        """An axis that names each sample, if each has a cell of its own."""
+        if self.block > 1:
+            return None
+        count = self.samples.height
+        return placing | {
+            "values": [row + 0.5 for row in range(count)],
+            "labelExpr": "names[floor(datum.value)]",
+            "labelFontSize": min(10, 0.95 * self.side / count),
+            "labelOverlap": False,
+            "tickCount": count,
+            "grid": False,
+            "ticks": False,
+            "domain": False,
+        }
+
+    def _along(self, name: str, *, down: bool, axis: Spec | None = None) -> Spec:
+        return quantity(name, scale={"domain": [0, self.samples.height], "nice": False, "reverse": down}, axis=axis)
+
+    def _strip(self, mark: Spec, encoding: Spec, *, width: int) -> Spec:
+        rows = {"y": self._along("row", down=True), "y2": {"field": "next"}, "tooltip": tooltips(self.samples)}
+        return {
+            "data": {"name": "leaves"},
+            "width": width,
+            "height": self.side,
+            "transform": [{"calculate": "datum.row + 1", "as": "next"}],
+            "mark": mark,
+            "encoding": rows | encoding,
+        }
+
+
+def _cross_on_the_picked() -> Spec:
+    row = {"field": "row", "type": "quantitative"}
     line = {"type": "rule", "color": RED, "strokeWidth": 1.5}
     name = {"type": "text", "color": RED, "fontWeight": 600, "y": -8}
-    marks = [
-        {"mark": line, "encoding": {"y": {"field": "row", "type": "quantitative"}}},
-        {"mark": line, "encoding": {"x": {"field": "row", "type": "quantitative"}}},
-        {"mark": name, "encoding": {"x": {"field": "row", "type": "quantitative"}, "text": {"field": "name"}}},
-    ]
-    matrix = {
-        "width": side,
-        "height": side,
-        "layer": [matrix, {"data": {"name": "leaves"}, "transform": marked, "layer": marks}],
+    return {
+        "data": {"name": "leaves"},
+        "transform": [{"filter": "datum.name === picked"}, {"calculate": "datum.row + 0.5", "as": "row"}],
+        "layer": [
+            {"mark": line, "encoding": {"y": row}},
+            {"mark": line, "encoding": {"x": row}},
+            {"mark": name, "encoding": {"x": row, "text": {"field": "name"}}},
+        ],
     }
-    panels = [tree, *([strip({"type": "rect"}, _by_group(samples, shapes=False), 12)] if result.groups else []), matrix]
-    for column in result.kind.confounders:
-        length = quantity(
-            column,
-            column.replace("_", " "),
-            axis={"format": ",d", "values": [samples[column].max()], "labelFlush": True},
-        )
-        bar = {"type": "rect", "color": NEUTRAL, "stroke": "white", "strokeWidth": 1 if block == 1 else 0}
-        panels.append(strip(bar, {"x": length, "x2": {"datum": 0}}, 44))
+
+
+def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
+    score = result.leading_score
+    order, branches = clustered(distances(result.matrices[score], score))
+    block = math.ceil(len(order) / _MOST_CELLS)
+    cells = _cells(result, order, block)
+    leaves = samples[order].with_row_index("row")
+    tree = pl.DataFrame(branches, schema=["leaf", "height", "leaf_to", "height_to"], orient="row")
+
+    panel = _Panels(samples=samples, block=block, side=min(34 * len(order), 440 if result.kind.confounders else 520))
+    panels = [panel.tree(), panel.groups()] if result.groups else [panel.tree()]
+    panels += [panel.matrix(cells, score), *map(panel.bars, result.kind.confounders)]
     spec = {"params": [{"name": "names", "value": leaves["name"].to_list()}, _PICKED], "hconcat": panels, "spacing": 8}
     guide = (
-        f"Darker pairs are more alike by {result.leading_score.name}; the colours span this cohort's range, and the "
+        f"Darker pairs are more alike by {score.name}; the colours span this cohort's range, and the "
         "diagonal is blank. The tree joins the most alike first. Hover for names."
     )
     if block > 1:
         guide += f" Each cell is the mean of {block} by {block} neighbouring samples."
-    extra = {
-        "leaves": leaves,
-        "tree": pl.DataFrame(branches, schema=["leaf", "height", "leaf_to", "height_to"], orient="row"),
-    }
     return Figure(
         name="heatmap",
         title="All pairs, clustered",
@@ -193,7 +201,7 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         guide=guide,
         data=cells,
         spec=spec,
-        extra=extra,
+        extra={"leaves": leaves, "tree": tree},
     )
 
 
@@ -244,10 +252,11 @@ def _map(result: CohortComparison, samples: pl.DataFrame) -> Figure:
 def _spread(result: CohortComparison) -> Figure:
     group = np.array(result.samples["group"].fill_null("").to_list())
     row, column = np.triu_indices(len(group), 1)
-    scores, grouped = result.matrices[result.leading_score][row, column], (group[row] != "") & (group[column] != "")
+    scores = result.matrices[result.leading_score][row, column]
     kinds = {"all pairs": ~np.isnan(scores)}
     if result.groups:
-        same, scored = group[row] == group[column], grouped & ~np.isnan(scores)
+        same = group[row] == group[column]
+        scored = (group[row] != "") & (group[column] != "") & ~np.isnan(scores)
         kinds = {"within groups": scored & same, "between groups": scored & ~same}
     edges = np.histogram_bin_edges(scores[~np.isnan(scores)], 40)
     frame = pl.concat(
@@ -282,9 +291,8 @@ def _spread(result: CohortComparison) -> Figure:
 
 
 def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
-    frame = samples.select("name", "group", "to_own_group", "nearest_group", "to_nearest_group", "apart").drop_nulls(
-        "to_own_group"
-    )
+    frame = samples.select("name", "group", "to_own_group", "nearest_group", "to_nearest_group", "apart")
+    frame = frame.drop_nulls("to_own_group")
     scale = _same_scale(frame, "to_own_group", "to_nearest_group")
     x = quantity("to_own_group", f"mean {result.leading_score.name} with its own group", scale=scale)
     y = quantity("to_nearest_group", f"mean {result.leading_score.name} with the nearest other group", scale=scale)

@@ -115,6 +115,11 @@ def quantity(name: str, title: str | None = None, **settings: Any) -> Spec:
     return {"field": name, "type": "quantitative", "title": title, **settings}
 
 
+def pixels(name: str) -> Spec:
+    """A field that holds positions in the drawing."""
+    return quantity(name, scale=None, axis=None)
+
+
 def category(name: str, title: str | None, order: Sequence[Any], **settings: Any) -> Spec:
     """A field whose values appear in the given order."""
     scale = {"domain": list(order)} | settings.pop("scale", {})
@@ -204,6 +209,5 @@ def with_matches(pairs: pl.DataFrame, matches: Matches) -> pl.DataFrame:
     """The pairs with the column match: the verdict if either state is the other's counterpart, or else no."""
     rows = [(*states, verdict) for states, verdict in matches.links().items()]
     links = pl.DataFrame(rows, schema=dict.fromkeys(("state_a", "state_b", "match"), pl.String), orient="row")
-    return pairs.join(links, on=["state_a", "state_b"], how="left", maintain_order="left").with_columns(
-        pl.col("match").fill_null("no")
-    )
+    joined = pairs.join(links, on=["state_a", "state_b"], how="left", maintain_order="left")
+    return joined.with_columns(pl.col("match").fill_null("no"))

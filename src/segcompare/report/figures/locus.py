@@ -16,8 +16,8 @@ from segcompare.core.chromosomes import chromosome_of, position
 from segcompare.core.intervals import Intervals, concatenated, covered_by
 from segcompare.core.palette import NEUTRAL
 from segcompare.core.prepare import Scope
-from segcompare.report.figures.figure import DataTable, Figure, Spec, Widget, category, quantity
-from segcompare.report.words.annotations import place, with_names_after
+from segcompare.report.figures.figure import DataTable, Figure, Spec, Widget, category, pixels
+from segcompare.report.words.shared import place, with_names_after
 
 MOST_TABLE_ROWS = 10_000
 _MOST_ROWS = 130_000
@@ -181,9 +181,6 @@ def _widget(locus: Locus, layout: _Layout, first_place: str) -> Widget:
 
 
 def _spec(locus: Locus, layout: _Layout, chrom: str, start: int, end: int) -> Spec:
-    def pixels(name: str) -> Spec:
-        return quantity(name, scale=None, axis=None)
-
     scale = {"domain": {"expr": "[shown.start / 1e6, shown.end / 1e6]"}, "nice": False, "zero": False}
     axis = {"grid": False, "tickCount": 6, "format": ",~f", "title": None}
     x = {"field": "left", "type": "quantitative", "scale": scale, "axis": axis}

@@ -15,7 +15,7 @@ from segcompare.report.figures.figure import (
     heatmap,
     label_axis,
     match_marks,
-    quantity,
+    pixels,
     tooltips,
     with_matches,
 )
@@ -87,7 +87,7 @@ def _series(result: ModelComparison) -> Figure:
 
     models = [pair.name for pair in pairs]
     color = distance_color(frame)
-    top = quantity("top", scale=None, axis=None)
+    top = pixels("top")
     text = {
         "type": "text",
         "fontSize": 0.85 * line_height,

@@ -6,7 +6,7 @@ import polars as pl
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
 from segcompare.core.palette import NEUTRAL, state_colors
-from segcompare.report.figures.figure import MOST_HEIGHT, Figure, Spec, quantity, tooltips
+from segcompare.report.figures.figure import MOST_HEIGHT, Figure, Spec, pixels, tooltips
 from segcompare.states.compare import StateComparison
 from segcompare.units import format_bp
 
@@ -37,7 +37,8 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
         ]
 
     row, column = np.nonzero(flows)
-    ribbons, bars = {"overlap_bp": flows[row, column]}, []
+    ribbons = {"overlap_bp": flows[row, column]}
+    bars = []
     for side, (name, states, own) in enumerate((("a", rows, row), ("b", columns, column))):
         size = sizes[side][states]
         top, bar = _stacked(np.sqrt(size), height, line)
@@ -83,9 +84,6 @@ def _stacked(weights: Floats, height: int, line: float) -> tuple[Floats, Floats]
 
 
 def _spec(ribbons: pl.DataFrame, bars: pl.DataFrame, height: int, line: float, names: list[str]) -> Spec:
-    def pixels(name: str) -> Spec:
-        return quantity(name, scale=None, axis=None)
-
     color = {"field": "color", "type": "nominal", "scale": None}
     bends = [_BAR, _WIDTH * 0.35, _WIDTH * 0.65, _WIDTH - _BAR]
     flow = {
@@ -137,8 +135,4 @@ def _spec(ribbons: pl.DataFrame, bars: pl.DataFrame, height: int, line: float, n
             },
         ]
         layers.append({"data": {"name": "bars"}, "transform": of_side, "layer": parts})
-    return {
-        "width": _WIDTH,
-        "height": height,
-        "layer": layers,
-    }
+    return {"width": _WIDTH, "height": height, "layer": layers}

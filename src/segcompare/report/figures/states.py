@@ -8,11 +8,10 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.results import Annotations
-from segcompare.core.arrays import Ints
+from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
 from segcompare.core.palette import NEUTRAL, state_colors, visible
 from segcompare.core.scores import AGREEMENT, ARI, KAPPA, NMI
-from segcompare.report.figures.chromosomes import per_chromosome
 from segcompare.report.figures.figure import (
     BLUES,
     MOST_HEIGHT,
@@ -34,6 +33,7 @@ from segcompare.report.figures.figure import (
 )
 from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, Track, locus_figure
 from segcompare.report.figures.sankey import sankey
+from segcompare.report.figures.shared import per_chromosome
 from segcompare.report.words.states import summary
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
@@ -86,9 +86,8 @@ def _locus(result: StateComparison, changes: StateChanges, annotations: Annotati
     given_colors = result.b.segments.colors | result.a.segments.colors if result.namesakes else result.a.segments.colors
     colors = dict(zip(placed_a.labels, state_colors(placed_a.labels, given_colors), strict=True))
     names_of_b = result.names_of_b()
-    own_colors = state_colors(placed_a.labels + placed_b.labels, given_colors if result.namesakes else {})[
-        len(colors) :
-    ]
+    of_both = state_colors(placed_a.labels + placed_b.labels, given_colors if result.namesakes else {})
+    own_colors = of_both[len(colors) :]
     for match, own_color in zip(result.matches.b, own_colors, strict=True):
         colors.setdefault(names_of_b[match.state], colors[match.counterpart] if match.counterpart else own_color)
     colors = {name: visible(color) for name, color in colors.items()} | {"switch": "#222222", "shift": NEUTRAL}
@@ -147,8 +146,9 @@ def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
     return Widget("weights", {"own": own_step, "steps": steps, "terms": terms.round(5).T.tolist()})
 
 
-def _largest(sizes: Ints) -> Ints:
-    return np.sort(np.argsort(-sizes, kind="stable")[:MOST_STATES])
+def _largest(values: Ints | Floats, count: int = MOST_STATES) -> Ints:
+    """Their indices, in order."""
+    return np.sort(np.argsort(-values, kind="stable")[:count])
 
 
 def _marked_heatmap(frame: pl.DataFrame, shown: _Shown, color: Spec) -> Spec:
@@ -218,15 +218,18 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
     for state in shown.axes[0][1]:
         rows += [link for link in linked if link[0] == state] or [(state, "")]
     rows += [("", b) for b in shown.axes[1][1] if all(link[1] != b for link in linked)]
-    kept = np.sort(np.argsort(-np.nanvar(np.vstack([emissions.a, emissions.b]), axis=0), kind="stable")[:_MOST_MARKS])
-    marks, labels = [emissions.marks[at] for at in kept], (result.evidence.labels_a, result.evidence.labels_b)
-    cells = [
-        (row, "ab"[side], state, mark, value)
-        for row, pair in enumerate(rows)
-        for side, (state, values) in enumerate(zip(pair, (emissions.a, emissions.b), strict=True))
-        if state
-        for mark, value in zip(marks, values[labels[side].index(state), kept].tolist(), strict=True)
-    ]
+    variance = np.nanvar(np.vstack([emissions.a, emissions.b]), axis=0)
+    kept = _largest(variance, _MOST_MARKS)
+    marks = [emissions.marks[at] for at in kept]
+    values_of = {
+        "a": dict(zip(result.evidence.labels_a, emissions.a[:, kept].tolist(), strict=True)),
+        "b": dict(zip(result.evidence.labels_b, emissions.b[:, kept].tolist(), strict=True)),
+    }
+    cells = []
+    for row, pair in enumerate(rows):
+        for side, state in zip("ab", pair, strict=True):
+            if state:
+                cells += [(row, side, state, *cell) for cell in zip(marks, values_of[side][state], strict=True)]
     frame = pl.DataFrame(cells, schema=["row", "side", "state", "mark", "emission"], orient="row").drop_nans()
     step = min(24, MOST_HEIGHT / len(rows))
     width = min(30, 220 / len(marks))

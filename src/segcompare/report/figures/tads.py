@@ -6,24 +6,11 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.results import Annotations
-from segcompare.core.palette import (
-    BLUE,
-    CHANGE_COLORS,
-    GREEN,
-    NEUTRAL,
-    ORANGE,
-)
+from segcompare.core.palette import BLUE, CHANGE_COLORS, GREEN, NEUTRAL, ORANGE
 from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, MOC
-from segcompare.report.figures.chromosomes import per_chromosome
-from segcompare.report.figures.figure import (
-    DataTable,
-    Figure,
-    Spec,
-    category,
-    quantity,
-    tooltips,
-)
+from segcompare.report.figures.figure import DataTable, Figure, Spec, category, quantity, tooltips
 from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, Track, locus_figure
+from segcompare.report.figures.shared import per_chromosome
 from segcompare.tads.compare import TadComparison
 
 
@@ -93,7 +80,8 @@ def _chance(result: TadComparison) -> Figure:
     similarities = [score.name for score in scores if not score.distance]
     distances = [score.name for score in scores if score.distance]
     panels = [panel(similarities, "similarity (1 is identical)", {"domain": [0, 1]})]
-    panels += [panel(distances, "distance (0 is identical)", {"zero": True})] if distances else []
+    if distances:
+        panels.append(panel(distances, "distance (0 is identical)", {"zero": True}))
     guide = "Blue is what the two sets score. " + (
         "Grey is their score with the domains in random order; adjusted is the share of the way on to identical."
         if result.chance

@@ -10,16 +10,16 @@ from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import Differences, DifferenceTotal
 from segcompare.core.options import StateCohortOptions, TadCohortOptions
 from segcompare.report.summary import Summary, TextTable
-from segcompare.report.words.annotations import (
+from segcompare.report.words.glossary import glossary
+from segcompare.report.words.shared import (
     annotation_methods,
     annotation_tables,
     gene_sentences,
     input_methods,
     place,
-    q_text,
+    significance,
     with_gene_names,
 )
-from segcompare.report.words.glossary import glossary
 from segcompare.units import count_of, first_few, format_bp, number
 from segcompare.version import __version__
 
@@ -97,14 +97,13 @@ def _pair_table(caption: str, ranked: pl.DataFrame) -> TextTable:
 
 
 def _group_tables(result: CohortComparison) -> list[TextTable]:
-    tables = []
-    if result.groups:
-        rows = [
-            (score.name, number(test.within), number(test.between), "-" if test.p is None else f"{test.p:.2g}")
-            for score, test in result.groups.items()
-        ]
-        tables.append(TextTable("Within against between groups", ("score", "within", "between", "p"), rows))
-    return tables
+    if not result.groups:
+        return []
+    rows = [
+        (score.name, number(test.within), number(test.between), significance(test.p))
+        for score, test in result.groups.items()
+    ]
+    return [TextTable("Within against between groups", ("score", "within", "between", "p"), rows)]
 
 
 def _gene_sentences(result: CohortComparison, annotations: Annotations) -> list[str]:
@@ -184,7 +183,7 @@ def _difference_tables(result: CohortComparison, annotations: Annotations) -> li
         strongest = annotations.with_genes(strongest, reach=result.kind.gene_reach)
         shown = strongest.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
         rows = [
-            (place(chrom, start, end), f"{before} in {one}", f"{after} in {other}", number(effect, 2), q_text(q))
+            (place(chrom, start, end), f"{before} in {one}", f"{after} in {other}", number(effect, 2), significance(q))
             for chrom, start, end, before, one, after, other, effect, q in shown
         ]
         table = TextTable("The strongest differences", ("place", "from", "to", "effect", "q"), rows, "differences.bed")
@@ -194,11 +193,8 @@ def _difference_tables(result: CohortComparison, annotations: Annotations) -> li
             (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,} of {regions:,}")
             for one, other, before, after, _, regions, passing_bp, passing in kinds.head(8).rows()
         ]
-        tables.append(
-            TextTable(
-                "What changes most", ("from", "to", "bases that pass", "regions"), rows, "differences.tsv", kinds.height
-            )
-        )
+        titles = ("from", "to", "bases that pass", "regions")
+        tables.append(TextTable("What changes most", titles, rows, "differences.tsv", rows_in_file=kinds.height))
     return tables
 
 

@@ -11,6 +11,7 @@ from segcompare.states.models import OUTCOMES, Fate, ModelComparison, ModelPair
 from segcompare.units import count_of, first_few, number
 from segcompare.version import __version__
 
+_VERBS = {"splits": "split", "merges": "merged", "vanishes": "vanished", "unknown": "not judged"}
 _REMARK = (
     "persists: a mutual match; splits: several states of the other model match it; merges: its match prefers "
     "another state; vanishes: it has no counterpart; unknown: it consists of marks that the other lacks; "
@@ -70,18 +71,10 @@ def _series_answer(pairs: Sequence[ModelPair]) -> list[str]:
     close = {(fate.match.state, fate.outcome) for pair in pairs for fate in pair.fates}
     close -= {(fate.match.state, fate.outcome) for pair in pairs for fate in pair.fates if not fate.close}
     clauses = []
-    for outcome, verb in (
-        ("splits", "split"),
-        ("merges", "merged"),
-        ("vanishes", "vanished"),
-        ("unknown", "not judged"),
-    ):
-        if states := [
-            f"{state} (close)" if (state, outcome) in close else state
-            for state, own in outcomes.items()
-            if outcome in own
-        ]:
-            clauses.append(f"{verb} in some model: {first_few(states, 8)}")
+    for outcome, verb in _VERBS.items():
+        if states := [state for state, own in outcomes.items() if outcome in own]:
+            marked = [f"{state} (close)" if (state, outcome) in close else state for state in states]
+            clauses.append(f"{verb} in some model: {first_few(marked, 8)}")
     if sentence := "; ".join(clauses):
         answer.append(f"{sentence[0].upper()}{sentence[1:]}.")
     return answer

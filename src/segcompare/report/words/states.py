@@ -6,15 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from segcompare.annotate.results import Annotations
 from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_name, by_rank
 from segcompare.report.summary import Summary, TextTable
-from segcompare.report.words.annotations import (
+from segcompare.report.words.glossary import glossary
+from segcompare.report.words.shared import (
     annotation_methods,
     annotation_tables,
     gene_sentences,
     input_methods,
     place,
+    times,
     with_gene_names,
 )
-from segcompare.report.words.glossary import glossary
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
@@ -64,23 +65,14 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
             f" On {first_few(inverted, 8)} they agree far less than by chance, as if one were inverted there: "
             "check that before you read it as change."
         )
+    of_matches = _namesake_sentences(result.matches) if by_label else match_sentences(result.matches)
+    of_inputs = input_methods(result, result.scope, result.options.gap_label)
     return Summary(
         title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
-        answer=[
-            opening,
-            *(_namesake_sentences if by_label else match_sentences)(result.matches),
-            *_change_sentences(result),
-            *gene_sentences(annotations),
-        ],
+        answer=[opening, *of_matches, *_change_sentences(result), *gene_sentences(annotations)],
         tables=tables,
         remarks=remarks,
-        methods=" ".join(
-            [
-                _methods(result),
-                *input_methods(result, result.scope, result.options.gap_label),
-                *annotation_methods(annotations),
-            ]
-        ),
+        methods=" ".join([_methods(result), *of_inputs, *annotation_methods(annotations)]),
         glossary=glossary(
             by_name(result.scores),
             "mutual",
@@ -198,11 +190,7 @@ def _match_table(caption: str, matches: Sequence[Match], *, emissions: bool) -> 
         ("verdict", True, verdict_text),
         ("runner-up", True, lambda match: match.runner_up or "-"),
         ("overlap", position, lambda match: percent(match.share_in_match)),
-        (
-            "enrichment",
-            position,
-            lambda match: "-" if match.fold_enrichment is None else f"{match.fold_enrichment:.1f}x",
-        ),
+        ("enrichment", position, lambda match: times(match.fold_enrichment, 1)),
         ("distance", emissions, lambda match: number(match.emission_distance, 2)),
         ("holds at", emissions and position, _weight_range),
         ("", True, lambda match: match.reason),
@@ -233,18 +221,16 @@ def _change_table(changes: StateChanges, compared_bp: int, names_of_b: Mapping[s
         (state_a, names_of_b[state_b], format_bp(switch_bp), format_bp(shift_bp), f"{regions:,}")
         for state_a, state_b, _, switch_bp, shift_bp, regions in changes.totals.head(8).rows()
     ]
-    return TextTable(
-        caption, ("in A", "in B", "switched", "shifted", "regions"), rows, "changes.tsv", changes.totals.height
-    )
+    header = ("in A", "in B", "switched", "shifted", "regions")
+    return TextTable(caption, header, rows, "changes.tsv", rows_in_file=changes.totals.height)
 
 
 def _region_table(changes: StateChanges, annotations: Annotations, names_of_b: Mapping[str, str]) -> TextTable:
     longest = annotations.with_genes(changes.longest(5))
     regions = longest.select("chrom", "start", "end", "state_a", "state_b").rows()
     rows = [(place(chrom, start, end), format_bp(end - start), a, names_of_b[b]) for chrom, start, end, a, b in regions]
-    return with_gene_names(
-        TextTable("The longest changed regions", ("region", "size", "in A", "in B"), rows, "changes.bed"), longest
-    )
+    table = TextTable("The longest changed regions", ("region", "size", "in A", "in B"), rows, "changes.bed")
+    return with_gene_names(table, longest)
 
 
 def unknown_clause(emissions: SharedMarks) -> str:
@@ -282,7 +268,6 @@ def _methods(result: StateComparison) -> str:
         f"Chromatin states were compared with segcompare {__version__} over the {result.compared_bp:,} bases labelled "
         f"in both annotations. Pairs of states were scored by a weighted sum (weights {weights}) of {emissions}"
         f"fold enrichment of overlap at margins of {margins} bp. Each state was given {how}. "
-        f"Overall similarity was measured per base by "
-        f"{scores} and variation of information (log base "
+        f"Overall similarity was measured per base by {scores} and variation of information (log base "
         f"{result.options.log_base}).{changes}"
     )

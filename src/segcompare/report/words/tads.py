@@ -5,14 +5,15 @@ import polars as pl
 from segcompare.annotate.results import Annotations
 from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, by_rank
 from segcompare.report.summary import Summary, TextTable
-from segcompare.report.words.annotations import (
+from segcompare.report.words.glossary import glossary
+from segcompare.report.words.shared import (
     annotation_methods,
     annotation_tables,
     gene_sentences,
     input_methods,
+    place,
     with_gene_names,
 )
-from segcompare.report.words.glossary import glossary
 from segcompare.tads.compare import TadComparison
 from segcompare.units import count_of, format_bp, number, percent
 from segcompare.version import __version__
@@ -131,10 +132,9 @@ def _set_table(result: TadComparison) -> TextTable:
 
 def _region_table(most_changed: pl.DataFrame) -> TextTable:
     regions = most_changed.select("chrom", "start", "end", "change").rows()
-    rows = [(f"{chrom}:{start}-{end}", format_bp(end - start), change) for chrom, start, end, change in regions]
-    return with_gene_names(
-        TextTable("The most changed regions", ("region", "size", "change"), rows, "changes.bed"), most_changed
-    )
+    rows = [(place(chrom, start, end), format_bp(end - start), change) for chrom, start, end, change in regions]
+    table = TextTable("The most changed regions", ("region", "size", "change"), rows, "changes.bed")
+    return with_gene_names(table, most_changed)
 
 
 def _methods(result: TadComparison) -> str:

@@ -1,4 +1,4 @@
-"""Genes and features, and what else every kind of result says alike."""
+"""What every kind of result says alike: about its inputs, and about genes and features."""
 
 from collections.abc import Mapping
 
@@ -17,8 +17,12 @@ def place(chrom: str, start: int, end: int) -> str:
     return f"{chrom}:{start}" if end - start <= 1 else f"{chrom}:{start}-{end}"
 
 
-def q_text(q: float | None) -> str:
-    return "-" if q is None else f"{q:.2g}"
+def significance(p_or_q: float | None) -> str:
+    return "-" if p_or_q is None else f"{p_or_q:.2g}"
+
+
+def times(fold: float | None, digits: int) -> str:
+    return "-" if fold is None else f"{fold:.{digits}f}x"
 
 
 def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
@@ -50,7 +54,7 @@ def annotation_tables(annotations: Annotations, names_after: Mapping[str, str] |
         tables.append(_gene_table(with_names_after(annotations.genes, names_after)))
     if annotations.features is not None:
         rows = [
-            (feature, sample, subset, percent(observed), percent(expected), "-" if fold is None else f"{fold:.2f}x")
+            (feature, sample, subset, percent(observed), percent(expected), times(fold, 2))
             for feature, sample, subset, observed, expected, fold in annotations.features.rows()
         ]
         header = ("feature", "sample", "of", "observed", "expected", "enrichment")
@@ -79,7 +83,7 @@ def _gene_table(genes: pl.DataFrame) -> TextTable:
             ]
     if "q" in top:
         columns["groups"] = [f"{one} to {other}" for one, other in top.select("group_from", "group_to").rows()]
-        columns["q"] = [q_text(q) for q in top["q"]]
+        columns["q"] = [significance(q) for q in top["q"]]
     return TextTable("The most affected genes", list(columns), list(zip(*columns.values(), strict=True)), "genes.tsv")
 
 

@@ -1,14 +1,29 @@
-"""A pair of TAD sets, with the user's genes and features."""
+"""A pair of segmentations or of TAD sets, with the user's genes and features."""
 
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.features import Enrichment, of_boundaries
-from segcompare.annotate.results import NO_Q, Annotations, Landmarks
+from segcompare.annotate.features import Enrichment, of_boundaries, of_states
+from segcompare.annotate.results import Annotations, Landmarks
 from segcompare.core.arrays import Ints, Mask, distinct
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.intervals import Intervals, concatenated, covered_by
+from segcompare.states.compare import StateComparison
 from segcompare.tads.compare import TadComparison
+
+_NO_Q = {"q": pl.lit(None, pl.Float64), "passes": pl.lit(True)}  # A pair has no test, so every change counts.
+
+
+def annotate_states(found: StateComparison, landmarks: Landmarks) -> Annotations:
+    genes = None
+    if landmarks.genes and found.changes:
+        changes = found.changes.regions.rename({"state_a": "from", "state_b": "to"}).with_columns(**_NO_Q)
+        genes = landmarks.genes.in_changes(changes).drop("q")
+    enrichments: list[Enrichment] = []
+    if landmarks.features:
+        for name, placed in zip(found.names, found.placed, strict=True):
+            enrichments += of_states(landmarks.features, name, placed.labels, placed.runs)
+    return Annotations.of(landmarks, genes, enrichments)
 
 
 def annotate_tads(found: TadComparison, landmarks: Landmarks) -> Annotations:
@@ -21,7 +36,7 @@ def annotate_tads(found: TadComparison, landmarks: Landmarks) -> Annotations:
         unmatched = boundaries[~is_matched]
         subsets = {"all": boundaries, "matched": boundaries[is_matched], "unmatched": unmatched}
         enrichments += of_boundaries(landmarks.features, name, subsets, domains, found.boundary_counts.tolerance)
-        changed.append(pl.DataFrame({"position": unmatched.middle}).with_columns(change=pl.lit(change), **NO_Q))
+        changed.append(pl.DataFrame({"position": unmatched.middle}).with_columns(change=pl.lit(change), **_NO_Q))
         flanks.append(flanks_of(unmatched, distinct(domains.start, domains.end), domains))
     genes = None
     if landmarks.genes:
