@@ -19,9 +19,15 @@ TRANSCRIPTS = [
 ]
 FROM_1 = [(chrom, start + 1, *rest) for chrom, start, *rest in TRANSCRIPTS]
 GTF = '{0}\tx\tKIND\t{1}\t{2}\t.\t{4}\t.\tgene_id "G_{3}"; transcript_id "T{n}"; gene_name "{3}";'
+GENEPRED = "{0}\t{4}\t{1}\t{2}\t{1}\t{2}\t3\t{1},{1},{1},\t{2},{2},{2},"
 GENE_FILES = {
     "bed": lines(TRANSCRIPTS, "{}\t{}\t{}\t{}\t0\t{}"),
     "table": "strand,symbol,chr,start,end\n" + lines(TRANSCRIPTS, "{4},{3},{0},{1},{2}"),
+    "strands as numbers": lines(TRANSCRIPTS, "{}\t{}\t{}\t{}\t1\t{}1").replace("+", ""),
+    "biomart": "Gene stable ID\tGene name\tGene start (bp)\tGene end (bp)\tChromosome/scaffold name\tStrand\n"
+    + lines(FROM_1, "ENSG{n}\t{3}\t{1}\t{2}\t{0}\t{4}1").replace("+", ""),
+    "refGene": lines(TRANSCRIPTS, "585\tNM_{n}\t" + GENEPRED + "\t0\t{3}\tcmpl\tcmpl\t0,1,2,"),
+    "refFlat": lines(TRANSCRIPTS, "{3}\tNM_{n}\t" + GENEPRED),
     "gtf": "#!genome-build x\n" + lines(FROM_1, GTF.replace("KIND", "transcript") + "\n" + GTF.replace("KIND", "exon")),
     "gtf of exons": lines(
         FROM_1,
@@ -43,6 +49,12 @@ def test_each_gene_format_gives_the_same_genes(form, pack, write):
         ("TWO", "chr1", 30_000, 38_000, 1, 4_000, "Off", "On", 0.25, 2_000, "Off", "On"),
         ("ONE", "chr1", 10_000, 20_000, 0.5, 4_000, "Off", "On", 0.2, 2_000, "Off", "On"),
     ]
+
+
+def test_genes_without_strands_are_pointed_out(write):
+    assert sc.compare_states(B, B, genes=write(GENE_FILES["bed"])).warnings == []
+    (warning,) = sc.compare_states(B, B, genes=write([row[:4] for row in TRANSCRIPTS])).warnings
+    assert "no strand" in warning
 
 
 @given(

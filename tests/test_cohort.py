@@ -76,6 +76,9 @@ def test_consensus_and_differences_equal_the_vote_base_by_base(samples, min_supp
         patch.setattr(streams, "_WINDOW_BP", window)
         groups = ["p", "p", *"qqqq"][: len(samples)]
         result = sc.compare_cohort("states", map(frame, samples), groups=groups, min_support=min_support)
+        narrowed = sc.compare_cohort(
+            "states", map(frame, samples), groups=groups, min_support=min_support, to_state="x,y"
+        )
 
     holders = Counter(chrom for rows in samples for chrom in {row[0] for row in rows})
     paintings = [twins.paint([row for row in rows if holders[row[0]] > 1]) for rows in samples]
@@ -83,13 +86,18 @@ def test_consensus_and_differences_equal_the_vote_base_by_base(samples, min_supp
     consensus = {base: max(sorted(tally), key=tally.get) for base, tally in tallies.items()}
     assert twins.paint([row[:4] for row in result.consensus.rows()]) == consensus
 
-    expected = twins.state_differences(paintings, 2, min_support)
+    expected, by_base = twins.state_differences(paintings, 2, min_support)
     found = result.differences.select("chrom", "start", "end", "from", "to", "effect", "q").rows()
     for row, twin in zip(sorted(found), expected, strict=True):
         assert row[:3] == twin[:3]
         assert row[3] != row[4]
         assert row[3:5] == twin[3:5] or twin[3] == twin[4]
     assert [row[5:] for row in sorted(found)] == [pytest.approx(row[5:]) for row in expected]
+    parts = narrowed.differences.select("chrom", "start", "end", pl.struct("from", "to", pl.col("q").round(9))).rows()
+    painted_parts = {base: tuple(change.values()) for base, change in twins.paint(parts).items()}
+    assert painted_parts == {base: change for base, change in by_base.items() if change[1] != "z"}
+    totals = {(before, after): total for before, after, total in result.difference_kinds["from", "to", "total"].rows()}
+    assert totals == Counter(change[:2] for change in by_base.values())
     coverage = Counter(
         (name, state) for name, one in zip(result.names, paintings, strict=True) for state in one.values()
     )
@@ -165,7 +173,8 @@ def test_groups_from_a_sample_sheet(sheet, tmp_path, cli):
         "t2": "0.6",
         "t3": "0.4",
     }
-    assert sc.compare_cohort("states", samples=sheet, same_model=True, from_state="E2").differences.is_empty()
+    narrowed = sc.compare_cohort("states", samples=sheet, same_model=True, from_state="E2")
+    assert narrowed.differences.select("start", "end", "from", "to").rows() == [(400, 600, "2", "1")]
 
 
 def test_what_needs_one_model_says_so(sheet):
@@ -299,3 +308,48 @@ def test_genes_that_were_not_tested_are_not_called_unaffected():
     genes = pl.DataFrame({"chrom": ["chr1"], "start": [0], "end": [200], "gene": ["SOX2"]})
     result = sc.compare_cohort("states", samples, groups=[*"aabb"], genes=genes)
     assert "Genes were not tested" in str(result)
+
+
+def test_a_gene_is_judged_by_its_own_bases_within_a_long_difference():
+    before = frame(painted("Quies " * 20 + "TssBiv TssBiv Het", step=2_000))
+    after = frame(painted("Enh " * 20 + "TssA TssA Het", step=2_000))
+    genes = pl.DataFrame({"chrom": ["chr1"], "start": [42_000], "end": [43_000], "gene": ["SOX2"], "strand": ["+"]})
+    options = {"groups": [*"aabb"], "genes": genes, "same_model": True}
+    result = sc.compare_cohort("states", [before, before, after, after], **options)
+    assert result.differences.select("from", "to").rows() == [("Quies", "Enh")]
+    assert result.genes.select("promoter_from", "promoter_to").rows() == [("TssBiv", "TssA")]
+    activated = sc.compare_cohort("states", [before, before, after, after], from_state="TssBiv", **options)
+    assert activated.differences.select("start", "end", "to").rows() == [(40_000, 44_000, "TssA")]
+
+
+def test_where_one_sample_a_side_has_data_nothing_passes_and_nothing_else_suffers():
+    def without(removed):
+        return scaled(list(pairwise(edge for edge in range(0, 2_010, 10) if edge not in removed)))
+
+    control, treated = without([]), without(range(100, 1_600, 50))
+    samples = [control + tiling(1, 300, "chrX"), control, control, treated + tiling(2, 300, "chrX"), treated, treated]
+    result = sc.compare_cohort("tads", map(frame, samples), groups=[*"aaabbb"], tolerance="40kb")
+    assert result.differences.filter(chrom="chr1")["q"].to_list() == pytest.approx([1 / 30] * 30)
+    assert set(result.differences.filter(chrom="chrX")["q"]) == {1}
+    assert any("only one sample of a group has data" in warning for warning in result.warnings)
+
+
+def test_groups_that_bear_the_samples_names_go_by_them():
+    pd = pytest.importorskip("pandas")
+    samples = {name: frame(tiling(seed)) for seed, name in enumerate([1, 2, "c"])}
+
+    def groups_from(given):
+        return sc.compare_cohort("tads", samples, groups=given).samples["group"].to_list()
+
+    by_name = {"c": "y", 2: None, 1: "x", "another": "z"}
+    assert groups_from(by_name) == ["x", None, "y"]
+    assert groups_from(pd.Series(by_name)) == ["x", None, "y"]
+    assert groups_from(pd.Series(["x", "y", "z"])) == ["x", "y", "z"]
+    with pytest.raises(sc.UsageError, match="lacks the sample 2"):
+        groups_from({1: "x", "c": "y"})
+
+
+def test_among_three_groups_the_strongest_difference_names_its_two():
+    samples = [frame(painted(labels)) for labels in ("Tss Enh Enh", "Tss Enh Enh", "Tss Tss Enh")]
+    result = sc.compare_cohort("states", samples, groups=[*"abc"])
+    assert "(Enh in a to Tss in c)" in " ".join(str(result).split())

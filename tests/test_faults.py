@@ -57,14 +57,14 @@ def test_a_link_in_the_folder_is_not_followed(earlier, write, cli):
     assert outside.read_text() == "keep"
 
 
-@pytest.mark.parametrize("name", ["domains.tsv", "report.html", "summary.json"])
+@pytest.mark.parametrize("name", ["domains.tsv", "report.html", "summary.json", "figures/chance.svg"])
 def test_a_file_of_the_users_is_refused_before_the_work(name, write, tmp_path, cli):
     mine = write('{"tool": "another"}', f"out/{name}")
-    outcome = cli("tads", "gone.bed", "gone.bed", "-o", mine.parent)
+    outcome = cli("tads", "gone.bed", "gone.bed", "--figures", "svg", "-o", tmp_path / "out")
     assert outcome.code == 2
     assert str(mine) in outcome.err
     with pytest.raises(sc.UsageError, match=name):
-        sc.compare_tads(*TADS, permutations=0).write(mine.parent)
+        sc.compare_tads(*TADS, permutations=0).write(tmp_path / "out", figures="svg")
     assert files_under(tmp_path / "out") == {name: b'{"tool": "another"}'}
 
 

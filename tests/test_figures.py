@@ -92,3 +92,19 @@ def test_methods_describe_this_run(tmp_path):
     cohort = sc.compare_cohort("states", [a, a, b, b], groups=[*"aabb"], from_state="x", **limits)
     assert all(words in methods_of(cohort, tmp_path / "cohort") for words in ["wanted.bed", "blacklist.bed", "from x"])
     assert "by more than 0.5" in methods_of(sc.compare_states(*STATES, **EMISSIONS), tmp_path / "two")
+
+
+def test_methods_name_no_test_that_was_not_run(tmp_path):
+    methods = methods_of(sc.compare_cohort("tads", TADS, groups=[*"ab"], features=TADS[0]), tmp_path)
+    assert "permuting" not in methods
+    assert "false discovery" not in methods
+    assert "one bin (40,000 bp)" in methods
+    assert "the share of boundaries with the feature" in methods
+
+
+def test_gene_names_that_would_collide_are_left_out(tmp_path):
+    a, b = frame(painted("Off On Off", step=10_000)), frame(painted("Off Off Off", step=10_000))
+    starts = [2_000, *range(15_000, 15_080, 10)]
+    genes = frame([("chr1", start, start + 100, f"GENE{start}") for start in starts]).rename({"state": "gene"})
+    names = [text for text in texts(drawn(sc.compare_states(a, b, genes=genes), tmp_path)["locus"]) if "GENE" in text]
+    assert sorted(names) == ["GENE15000", "GENE15010", "GENE15020", "GENE15030", "GENE2000"]

@@ -62,7 +62,7 @@ def test_the_output_is_as_recorded(name, cli, tmp_path, monkeypatch):
 
     if TABLES in COMMANDS[name]:
         foreseen = {file for call in checked for file in call}
-        assert {file for file in files_under(tmp_path / "out") if not file.startswith("matrix_")} <= foreseen
+        assert set(files_under(tmp_path / "out")) <= foreseen
 
     parts = {"stdout": outcome.out, "stderr": outcome.err}
     for file, content in sorted(files_under(tmp_path / "out").items()):

@@ -220,3 +220,27 @@ def test_equal_emissions_in_other_places_are_a_close_call():
     named = sc.relabel(a, like=b, emissions_a=emissions_a, emissions_b=emissions_b)
     assert named.comparison.matches.select("verdict", "close").unique().rows() == [("none", True)]
     assert named.warnings == named.comparison.warnings != []
+
+
+def test_relabel_after_emissions_takes_the_references_label_map_and_refuses_its_other_options():
+    a = frame(painted("E1 E2 E3"))
+    named = sc.relabel(a, REFERENCE, emissions_a=LACKING, label_map_b={"Tss": "Promoter", "Enh": "Enhancer"})
+    assert named.mapping["E1"] == "Promoter"
+    assert "Tss" not in str(named)
+    with pytest.raises(sc.UsageError, match="`chain_b` is for a segmentation"):
+        sc.relabel(a, REFERENCE, emissions_a=LACKING, chain_b="hg19ToHg38.over.chain.gz")
+
+
+def test_roadmaps_names_bring_its_colours(tmp_path):
+    rows = frame(painted("E1 E2 E2"))
+    sc.relabel(rows, rows, labels={"1": "TssA", "2": "Quies"}).write(tmp_path / "out.bed")
+    assert sc.read_states(tmp_path / "out.bed").colors == {"TssA": "#ff0000", "Quies": "#ffffff"}
+
+
+def test_signal_means_are_rejected_for_their_overlap_alone(write):
+    a, b = frame(painted("x x y y")), frame(painted("q q p p"))
+    ours = write([("label", "trackname", "mean"), ("x", "H3K4me3", 9), ("y", "H3K4me3", 1)], "x")
+    theirs = write([("label", "trackname", "mean"), ("p", "H3K4me3", 8), ("q", "H3K4me3", 0)], "p")
+    text = str(sc.compare_states(a, b, emissions_a=ours, emissions_b=theirs))
+    assert "they overlap no more than by chance" in text
+    assert "differs by" not in text

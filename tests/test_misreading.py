@@ -42,6 +42,7 @@ READ_AS_THEY_ARE = {
     "supertad's bedpe": "#SuperTAD\n"
     + lines([(start, end - BIN) for _, start, end in DOMAINS], "chr1\t{0}\t{1}\tchr1\t{0}\t{1}"),
     "empty domains": lines([*DOMAINS, *[("chr1", edge, edge) for edge in EDGES[:5]]], "{}\t{}\t{}"),
+    "a row of units": "chrom\tstart\tend\n\tbp\tbp\n" + lines(DOMAINS, "{}\t{}\t{}"),
     "capitalised tags": "chr1\t0\t400000\tGap\n" + lines(DOMAINS, "{}\t{}\t{}\tDomain"),
 }
 
@@ -77,6 +78,15 @@ ASKED = {
     "ids for chromosomes": ("tads", lines(DOMAINS, "tad{n}\t{1}\t{2}")),
     "a score before the bins": ("tads", lines(BINS, "chr1\t0.65\t{}\t{}")),
     "points in bins": ("tads", lines([(edge // BIN,) for edge in EDGES], "{}\t1\t0.01")),
+    "a vector from R": ("tads", '"x"\n' + "".join(f'"{at}" {edge // BIN}\n' for at, edge in enumerate(EDGES, start=1))),
+    "Mb under the header": (
+        "tads",
+        "chr,start,end\n,Mb,Mb\n" + lines([(s / 25, e / 25) for s, e in BINS], "chr1,{},{}"),
+    ),
+    "boundaries of one to seven bins": (
+        "tads",
+        lines(around([BIN // 2 * bins for bins in (1, 2, 3, 1, 2, 4, 1, 5, 2, 6, 3, 7)]), "chr1\t{}\t{}"),
+    ),
     "wide boundaries": ("tads", lines(around([140_000, 160_000]), "chr1\t{}\t{}")),
     "ontad": ("tads", "1\t2000\t0\t0.2\t8.0\n" + lines(BINS, "{}\t{}\t1\t2.2\t4.8")),
     "sheets": ("tads", two_sheets()),
@@ -227,3 +237,13 @@ def test_unrelated_sets_may_be_of_two_builds():
     assert any(
         "two genome builds" in warning for warning in sc.compare_tads(frame(tiling(1)), frame(tiling(2))).warnings
     )
+
+
+def test_state_by_line_without_its_two_first_lines_is_refused(write):
+    with pytest.raises(sc.InputError, match="needs two first lines"):
+        sc.read_states(write("1\n1\n2\n2\n"), format="statebyline", chrom="chr1", bin_size=200)
+
+
+def test_units_and_colours_beside_emissions_are_no_marks(write):
+    table = "state\tcolour\tH3K4me3\tH3K27ac\n\t\tprob\tprob\n1\t255,0,0\t0.9\t0.5\n2\t0,128,0\t0.1\t0.2\n"
+    assert sc.read_emissions(write(table)).to_frame().columns == ["state", "H3K4me3", "H3K27ac"]

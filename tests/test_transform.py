@@ -197,3 +197,23 @@ def test_labels_beside_an_eigenvector_win_and_are_never_turned(write):
     assert set(result.matches["state"]) == {"open", "closed"}
     assert result.chromosomes["agreement"].to_list() == [1, 1 / 80]
     assert "On chr2 they agree far less than by chance" in " ".join(str(result).split())
+
+
+def test_a_chromosome_that_the_first_sample_lacks_follows_the_next(write):
+    samples = [write(track(signs), str(signs)) for signs in ([1, 1], [1, 1, 1, 1], [-1, -1, -1, -1])]
+    assert sc.compare_cohort("states", samples).pairs["agreement"].to_list() == [1, 1, 1]
+
+
+def test_relabel_turns_the_input_and_not_the_reference(write):
+    reference = write(track([1, 1, 1, 1]), "reference")
+    named = sc.relabel(write(track([1, 1, -1, -1])), like=reference)
+    assert named.segments.equals(sc.read_states(reference).to_frame())
+
+
+def test_an_eigenvector_of_one_column_has_a_value_per_bin(write):
+    column = write("NaN\n" * 300 + "".join(f"{value}\n" for value in WAVE), "juicer.txt")
+    with pytest.raises(sc.InputError, match=r"give `chrom` and `bin_size`"):
+        sc.read_states(column)
+    rows = [("chr2", at * 10**5, (at + 1) * 10**5, value) for at, value in enumerate(WAVE, start=300)]
+    read = sc.read_states(column, chrom="chr2", bin_size="100kb")
+    assert read.to_frame().equals(sc.read_states(write(rows)).to_frame())

@@ -5,6 +5,7 @@ from collections import Counter
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise
+from typing import NamedTuple
 
 
 def paint(rows):
@@ -152,52 +153,73 @@ def _piece_scores(a, b, chroms, step):
     return {name: total / genome for name, total in totals.items()}
 
 
-def _candidates(one, other, least_effect):
-    """Runs of bases, each as a list of (base, effect, share gained per state)."""
+class _Base(NamedTuple):
+    place: tuple
+    effect: Fraction
+    gain: dict
+    is_testable: bool
+
+
+def _candidates(one, other, least_effect, testable):
+    """Runs of bases. A run ends where the bases become `testable`, or cease to be."""
     runs = []
-    for base in sorted(set().union(*one) & set().union(*other)):
-        before, after = (Counter(sample[base] for sample in group if base in sample) for group in (one, other))
+    for chrom, at in sorted(set().union(*one) & set().union(*other)):
+        before, after = (
+            Counter(sample[chrom, at] for sample in group if (chrom, at) in sample) for group in (one, other)
+        )
         gain = {
             state: Fraction(after[state], after.total()) - Fraction(before[state], before.total()) for state in "xyz"
         }
-        effect = sum(map(abs, gain.values())) / 2
-        if effect >= least_effect:
-            if not runs or runs[-1][-1][0] != (base[0], base[1] - 1):
+        base = _Base((chrom, at), sum(map(abs, gain.values())) / 2, gain, (chrom, at) in testable)
+        if base.effect >= least_effect:
+            last = runs[-1][-1] if runs else None
+            if not last or last.place != (chrom, at - 1) or last.is_testable != base.is_testable:
                 runs.append([])
-            runs[-1].append((base, effect, gain))
+            runs[-1].append(base)
     return runs
 
 
 def state_differences(paintings, first_size, least_effect):
-    """Between the first samples and the rest: chrom, start, end, from, to, effect and q."""
+    """Between the first samples and the rest: chrom, start, end, from, to, effect and q of each run.
+
+    Also the from, to and q of each of their bases.
+    """
     numbers = range(len(paintings))
+    groups = paintings[:first_size], paintings[first_size:]
+    testable = {
+        base for base in set().union(*paintings) if all(sum(base in one for one in group) > 1 for group in groups)
+    }
     divisions = [group for group in combinations(numbers, first_size) if 2 * first_size != len(paintings) or 0 in group]
     true, *others = (
-        _candidates([paintings[at] for at in group], [paintings[at] for at in numbers if at not in group], least_effect)
+        _candidates(
+            [paintings[at] for at in group],
+            [paintings[at] for at in numbers if at not in group],
+            least_effect,
+            testable,
+        )
         for group in divisions
     )
 
     def statistic(run):
-        return sum(effect for _, effect, _ in run)
+        return sum(base.effect for base in run)
+
+    def reaching(runs, threshold):
+        return sum(run[0].is_testable and statistic(run) >= threshold for run in runs)
 
     def rate(threshold):
-        by_chance = sum(statistic(run) >= threshold for runs in others for run in runs) / len(others)
-        return min(1, (1 + by_chance) / sum(statistic(run) >= threshold for run in true))
+        by_chance = sum(reaching(runs, threshold) for runs in others) / len(others)
+        return min(1, (1 + by_chance) / reaching(true, threshold))
 
-    rows = []
+    def change(bases):
+        gain = {state: sum(base.gain[state] for base in bases) for state in "xyz"}
+        return min(gain, key=gain.get), max(gain, key=gain.get)
+
+    rows, by_base = [], {}
     for run in true:
-        gain = {state: sum(gains[state] for _, _, gains in run) for state in "xyz"}
-        q = min(rate(statistic(other)) for other in true if statistic(other) <= statistic(run))
-        chrom, start = run[0][0]
-        rows.append(
-            (
-                chrom,
-                start,
-                start + len(run),
-                min(gain, key=gain.get),
-                max(gain, key=gain.get),
-                float(statistic(run) / len(run)),
-                q,
-            )
-        )
-    return rows
+        q = 1
+        if run[0].is_testable:
+            q = min(rate(statistic(one)) for one in true if one[0].is_testable and statistic(one) <= statistic(run))
+        chrom, start = run[0].place
+        rows.append((chrom, start, start + len(run), *change(run), float(statistic(run) / len(run)), q))
+        by_base |= {base.place: (*change([base]), round(q, 9)) for base in run}
+    return rows, by_base

@@ -61,9 +61,9 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, landmarks: L
 
 
 def _by_groups(found: CohortComparison) -> dict[tuple[str, str], pl.DataFrame]:
-    """The differences between each two groups. Without any, one empty table gives genes.tsv its header."""
-    if found.differences and found.differences.regions.height:
-        rows = found.differences.regions.with_columns(passes=found.differences.passes)
+    """The parts of the differences between each two groups. Without any, one empty table gives genes.tsv its header."""
+    if found.differences and found.differences.parts.height:
+        rows = found.differences.parts.with_columns(passes=found.differences.passes)
         tables = rows.partition_by("group_from", "group_to", as_dict=True)
         return {(str(one), str(other)): table for (one, other), table in tables.items()}
     texts = dict.fromkeys(("chrom", "from", "to"), pl.String)

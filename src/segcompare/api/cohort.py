@@ -90,8 +90,9 @@ def compare_cohort(
     """Compare all pairs of many segmentations (`kind` "states") or TAD sets ("tads"), and their groups.
 
     Give `files` or a sheet of `samples`. The files are paths, frames or what the readers return; in a mapping, its
-    keys are their names. `groups` has an entry per file, None for one in no group. `executor` is a Dask client or a
-    concurrent.futures.Executor. `progress` is called with the pairs that are done and the pairs in all.
+    keys are their names. `groups` has an entry per file, None for one in no group; a mapping or a pandas Series may
+    hold them by the samples' names. `executor` is a Dask client or a concurrent.futures.Executor. `progress` is called
+    with the pairs that are done and the pairs in all.
     """
     common = CohortOptions(
         samples=samples,
@@ -153,13 +154,14 @@ def run_cohort(
         sheet, inputs = read_sample_sheet(options.samples)
         sheets.append(sheet)
     inputs = [replace(one, options=one.options.over(reading)) for one in inputs]
-    own_groups = [one.group for one in inputs] if groups is None else _group_names(groups)
-    _check_sizes(inputs, own_groups)
+    _check_sample_count(len(inputs))
+    grouping = _Grouping([one.group for one in inputs] if groups is None else groups)
 
     def compared(cohort: Cohort) -> tuple[CohortComparison, Landmarks]:
-        _check_rank_by(options.rank_by, [extent.origin.name for extent in cohort.extents])
+        names = [extent.origin.name for extent in cohort.extents]
+        _check_rank_by(options.rank_by, names)
         landmarks = LandmarkFiles.read(options, cohort.scope, cohort.extents, build_check=options.build_check)
-        found = compare_samples(cohort, own_groups, options, workers)
+        found = compare_samples(cohort, grouping.of(names), options, workers)
         return landmarks.recorded_in(replace(found, side_files=(*found.side_files, *sheets))), landmarks.placed()
 
     if isinstance(options, TadCohortOptions):
@@ -168,7 +170,7 @@ def run_cohort(
         found, landmarks = compared(tads)
         return CohortResult(found, annotate_tad_cohort(found, tads, landmarks))
 
-    if (options.from_state or options.to_state) and len({*own_groups} - {None}) < 2:
+    if (options.from_state or options.to_state) and grouping.count < 2:
         raise UsageError("--from and --to narrow the differences between groups; give --samples with a group column")
     Background(load_kernel, now=workers.threads > 1 and workers.executor is None)
     compact, scope = read_inputs(inputs, _read_compact, options, workers.reading_progress)
@@ -192,26 +194,44 @@ def _inputs(files: Iterable[Source | Annotation] | Mapping[str, Source | Annotat
     return [Input(source=file) for file in files]
 
 
-def _group_names(groups: Iterable[object]) -> list[str | None]:
-    """None, NaN and pandas' NA are no group. The text "None" is one."""
-    names: list[str | None] = []
-    for group in listed(groups):
-        missing = not isinstance(group, str) and str(group) in ("None", "nan", "<NA>")
-        names.append(None if missing else one_line(str(group)) or None)
-    return names
-
-
-def _check_sizes(inputs: Sequence[Input], groups: Sequence[str | None]) -> None:
-    if len(inputs) < 2:
+def _check_sample_count(count: int) -> None:
+    if count < 2:
         raise UsageError(
             "a cohort needs two samples or more; give a folder's files as DIR/*, and a sheet with --samples"
         )
-    if len(inputs) > MAX_SAMPLES:
-        raise InputError(f"{len(inputs):,} samples, over the limit of {MAX_SAMPLES:,}")
-    if len(groups) != len(inputs):
-        raise UsageError(f"`groups` takes {len(inputs)} values, one per sample, not {len(groups)}")
-    if (count := len({*groups} - {None})) > MAX_GROUPS:
-        raise InputError(f"{count:,} groups, over the limit of {MAX_GROUPS}; check the group column")
+    if count > MAX_SAMPLES:
+        raise InputError(f"{count:,} samples, over the limit of {MAX_SAMPLES:,}")
+
+
+class _Grouping:
+    """The groups as they were given: in the order of the samples, or by their names."""
+
+    def __init__(self, given: Iterable[object]) -> None:
+        self._is_mapping = isinstance(given, Mapping)
+        self._keys: list[object] = list(given.keys()) if hasattr(given, "keys") else []
+        self._groups = [_group_name(group) for group in listed(given.values() if isinstance(given, Mapping) else given)]
+        self.count = len({*self._groups} - {None})
+        if self.count > MAX_GROUPS:
+            raise InputError(f"{self.count:,} groups, over the limit of {MAX_GROUPS}; check the group column")
+
+    def of(self, names: Sequence[str]) -> list[str | None]:
+        """A Series goes by its index if that names the samples. Row numbers may equal a few names by chance."""
+        by_name = dict(zip(map(str, self._keys), self._groups, strict=False))
+        has_names = by_name.keys() >= set(names) or not set(names).isdisjoint(self._keys)
+        if has_names or self._is_mapping:
+            if missing := [name for name in names if name not in by_name]:
+                raise UsageError(f"`groups` lacks the sample {first_few(missing)}; give each a group, or None")
+            return [by_name[name] for name in names]
+        if len(self._groups) != len(names):
+            raise UsageError(f"`groups` takes {len(names)} values, one per sample, not {len(self._groups)}")
+        return self._groups
+
+
+def _group_name(group: object) -> str | None:
+    """None, NaN and pandas' NA are no group. The text "None" is one."""
+    if not isinstance(group, str) and str(group) in ("None", "nan", "<NA>"):
+        return None
+    return one_line(str(group)) or None
 
 
 def _check_rank_by(wanted: str | None, names: list[str]) -> None:

@@ -61,7 +61,7 @@ class CohortResult(Result[CohortComparison]):
     @cached_property
     def difference_kinds(self) -> pl.DataFrame | None:
         """The differences summed by what changes to what."""
-        return self._found.differences.by_kind() if self._found.differences else None
+        return self._found.differences.by_kind if self._found.differences else None
 
     @property
     def difference_totals(self) -> list[Record] | None:

@@ -14,14 +14,15 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 class Side:
-    """Chooses among a keyword for both inputs, that for A and that for B."""
+    """Chooses among a keyword for both inputs, that for A and that for B. A side `alone` takes only its own."""
 
-    def __init__(self, letter: Literal["a", "b"]) -> None:
+    def __init__(self, letter: Literal["a", "b"], *, alone: bool = False) -> None:
         self._letter = letter
+        self._alone = alone
 
     def __call__(self, both: Value, of_a: Value, of_b: Value) -> Value:
         own = of_a if self._letter == "a" else of_b
-        return both if own is None else own
+        return both if own is None and not self._alone else own
 
 
 def documented(*classes: type[Options]) -> Callable[[Function], Function]:

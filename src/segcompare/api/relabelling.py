@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import cast
 
@@ -34,7 +34,7 @@ from segcompare.report.summary import terminal_text
 from segcompare.report.words.states import relabel_summary
 from segcompare.states.compare import NO_AGREEMENT, StateComparison, compare_segmentations
 from segcompare.states.emissions import under_labels
-from segcompare.states.matches import Matches
+from segcompare.states.matches import Matches, match_emissions, match_states
 from segcompare.states.models import ModelComparison, compare_emissions
 from segcompare.states.relabel import Renaming, renamings, reordering
 from segcompare.units import Size
@@ -42,8 +42,11 @@ from segcompare.units import Size
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Evidence:
+    """`matches_under` gives the same matches with other names for the reference's states."""
+
     found: StateComparison | ModelComparison
     matches: Matches
+    matches_under: Callable[[tuple[str, ...]], Matches]
     segments: Segmentation
     emissions: Emissions | None
     colors: dict[str, str]
@@ -187,8 +190,8 @@ def relabel(
     counterpart keeps its name, with "_unmatched".
     """
 
-    def side(source: Source | Segmentation, own: Side) -> Input:
-        reading = ReadOptions(
+    def reading(own: Side) -> ReadOptions:
+        return ReadOptions(
             format=own(format, format_a, format_b),
             chrom=own(chrom, chrom_a, chrom_b),
             sample=own(sample, sample_a, sample_b),
@@ -200,7 +203,6 @@ def relabel(
             label_map=own(label_map, label_map_a, label_map_b),
             chain=own(chain, chain_a, chain_b),
         )
-        return Input(source=source, options=reading)
 
     options = RelabelOptions(
         labels=labels,
@@ -225,17 +227,24 @@ def relabel(
         build_check=build_check,
         threads=threads,
     )
+    one = Input(source=a, options=reading(Side("a")))
     if isinstance(like, Emissions) or like is None or options.reference_is_a_model:
-        return run_relabel_by_emissions(side(a, Side("a")), cast("Source | Emissions | None", like), options)
-    return run_relabel(side(a, Side("a")), side(like, Side("b")), options)
+        of_reference = reading(Side("b", alone=True))
+        return run_relabel_by_emissions(one, cast("Source | Emissions | None", like), of_reference, options)
+    return run_relabel(one, Input(source=like, options=reading(Side("b"))), options)
 
 
 def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
     options.check_emissions()
-    found = compare_segmentations(*read_state_pair(a, like, options), options)
+    found = compare_segmentations(*read_state_pair(a, like, options, b_is_reference=True), options)
+
+    def matches_under(labels: tuple[str, ...]) -> Matches:
+        return match_states(replace(found.evidence, labels_b=labels), found.rule, found.namesakes)
+
     evidence = _Evidence(
         found=found,
         matches=found.matches,
+        matches_under=matches_under,
         segments=found.a.segments,
         emissions=found.a.emissions,
         colors=found.b.segments.colors,
@@ -243,7 +252,17 @@ def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
     return _relabelled(evidence, options)
 
 
-def run_relabel_by_emissions(a: Input, like: Source | Emissions | None, options: RelabelOptions) -> Relabelled:
+def run_relabel_by_emissions(
+    a: Input, like: Source | Emissions | None, reading: ReadOptions, options: RelabelOptions
+) -> Relabelled:
+    """`reading` is for the reference. Its label map gives the names, as `labels` does."""
+    for option in ReadOptions.declared():
+        if option.name not in ("format", "sheet", "label_map") and getattr(reading, option.name) is not None:
+            raise UsageError(f"{option.flag}-b is for a segmentation, but the reference is emissions; leave it out")
+    if reading.label_map is not None:
+        if options.labels is not None:
+            raise UsageError("--labels and --label-map-b both name the reference's states; give one of them")
+        options = replace(options, labels=reading.label_map)
     reference_source = options.emissions_b if like is None else like
     own_source = options.model if options.emissions_a is None else options.emissions_a
     if reference_source is None or own_source is None:
@@ -253,10 +272,18 @@ def run_relabel_by_emissions(a: Input, like: Source | Emissions | None, options:
     (segments,), _ = read_inputs([a], read_comparable, replace(options, names=None))
     own = read_emission_table(own_source)
     labelled = under_labels(own, segments).with_origin(replace(own.origin, name=segments.name))
-    labelled, reference = with_names([labelled, read_emission_table(reference_source)], options.names)
+    labelled, reference = with_names([labelled, read_emission_table(reference_source, reading)], options.names)
     found = compare_emissions(labelled, [reference], ModelOptions(one_to_one=options.one_to_one, marks=options.marks))
     found = replace(found, side_files=(segments.origin,))
-    evidence = _Evidence(found=found, matches=found.pairs[0].matches, segments=segments, emissions=own, colors={})
+    (pair,) = found.pairs
+    evidence = _Evidence(
+        found=found,
+        matches=pair.matches,
+        matches_under=partial(match_emissions, pair.emissions, labelled.states, rule=found.rule),
+        segments=segments,
+        emissions=own,
+        colors={},
+    )
     return _relabelled(evidence, options)
 
 
@@ -277,11 +304,13 @@ def _relabelled(evidence: _Evidence, options: RelabelOptions) -> Relabelled:
         model = read_emission_table(options.model)
         side_files.append(model.origin)
 
-    no_colors = f"{found.names[1]} has no colours, so a palette is used; give its own with --colors"
+    no_colors = f"{found.names[1]} has no colours, so they are chosen for it; give its own with --colors"
     found = replace(
         found,
         side_files=tuple(side_files),
         own_notes=found.own_notes if colors else (*found.own_notes, no_colors),
         own_warnings=tuple(warning for warning in found.own_warnings if warning != NO_AGREEMENT),
     )
-    return Relabelled(replace(evidence, found=found), renamings(evidence.matches, names, colors), model)
+    renamed = renamings(evidence.matches, names, colors)
+    under_new_names = evidence.matches_under(tuple(names.get(label, label) for label in reference_labels))
+    return Relabelled(replace(evidence, found=found, matches=under_new_names), renamed, model)

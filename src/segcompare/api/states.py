@@ -208,7 +208,9 @@ def run_states(a: Input, b: Input, options: StateOptions) -> StatesResult:
     return StatesResult(found, annotate_states(found, landmarks.placed()))
 
 
-def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInput, StateInput, Scope]:
+def read_state_pair(
+    a: Input, b: Input, options: MatchOptions, *, b_is_reference: bool = False
+) -> tuple[StateInput, StateInput, Scope]:
     emissions_a = emissions_b = None
     if options.emissions is not None:
         emissions_a = emissions_b = read_emission_table(options.emissions)
@@ -216,7 +218,10 @@ def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInp
         emissions_a = read_emission_table(options.emissions_a)
         emissions_b = read_emission_table(options.emissions_b)
     segments_a, segments_b, scope = read_pair(a, b, read_comparable, options)
-    segments_a, segments_b = with_signs_aligned((segments_a, segments_b))
+    if b_is_reference:
+        segments_b, segments_a = with_signs_aligned((segments_b, segments_a))
+    else:
+        segments_a, segments_b = with_signs_aligned((segments_a, segments_b))
     return StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope
 
 

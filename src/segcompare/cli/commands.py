@@ -138,7 +138,10 @@ def relabel(
     one, *reference = read_ahead("states", sides, options.thread_count)
     from segcompare.api.relabelling import run_relabel, run_relabel_by_emissions
 
-    result = run_relabel(one, reference[0], options) if reference else run_relabel_by_emissions(one, like, options)
+    if reference:
+        result = run_relabel(one, reference[0], options)
+    else:
+        result = run_relabel_by_emissions(one, like, reading_b, options)
     if output == "-":
         to_stdout(result.bed_writer())
     else:

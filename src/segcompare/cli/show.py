@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from segcompare.cli.files import Foreseen
 from segcompare.core.option import Option, Options, folder
 from segcompare.core.options import Switch, WriteOptions
 from segcompare.errors import UsageError, with_flags
@@ -70,10 +71,15 @@ class Printing(Quiet):
 class Output(WriteOptions, Printing):
     output: Option[str | Path, str | None] = Option(folder, "DIR", "Write the tables and the report into this folder.")
 
-    def check(self, files: list[str]) -> None:
+    def check(self, foreseen: Foreseen) -> None:
         """Fail before any work is done."""
+        names = list(foreseen.files)
+        if self.report:
+            names.append("report.html")
+        if self.figures:
+            names += [f"figures/{figure}.{self.figures}" for figure in foreseen.figures]
         if self.output:
-            check_folder(Path(self.output), [*files, "report.html"] if self.report else files)
+            check_folder(Path(self.output), names)
         elif self.figures:
             raise UsageError("--figures needs a folder to write to; give -o DIR")
 

@@ -239,14 +239,20 @@ def _repeated_file_warnings(inputs: Sequence[SampleFacts]) -> list[str]:
 
 
 def _difference_warnings(differences: Differences | None) -> list[str]:
+    if differences is None:
+        return []
     warnings = []
-    if differences and not differences.is_listed:
+    if not differences.is_listed:
         warnings.append(
             f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; "
             "give fewer groups, --from and --to, or a higher --min-support"
         )
-    if differences and any(total.passing is None for total in differences.totals):
+    if any(total.passing is None for total in differences.totals):
         warnings.append("differences from a group of one sample have no q, which needs two samples a side")
+    if differences.untestable:
+        warnings.append(
+            f"q is 1 for {count_of(differences.untestable, 'difference')} where only one sample of a group has data"
+        )
     return warnings
 
 

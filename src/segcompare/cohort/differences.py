@@ -6,6 +6,7 @@ After bumphunter and dmrseq: find candidates, give each a statistic, and do the 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Protocol
 
@@ -23,11 +24,16 @@ _LABELLINGS = 100
 class Candidates:
     """`rows` has chrom, start, end, from, to, support_from, support_to and effect, and `statistic` a value for each.
 
-    `relabelled` holds the statistics under all other labellings, and `amounts` how much differs under each.
+    A row `is_testable` if two samples of each group have data there. `parts` are the rows cut wherever from or to
+    changes. `relabelled` holds the testable statistics under all other labellings, and `amounts` how much differs under
+    each labelling.
     """
 
     rows: pl.DataFrame
     statistic: Floats
+    is_testable: Mask
+    parts: pl.DataFrame
+    row_of_part: Ints
     relabelled: Floats
     amounts: Ints
 
@@ -42,8 +48,8 @@ class Votes(Protocol):
         """`in_first` has a row per labelling, the true one first, and a column for each of the samples."""
 
     @property
-    def wanted(self) -> pl.Expr:
-        """Which differences the user asked to see."""
+    def wanted(self) -> pl.Expr | None:
+        """Which parts of the differences the user asked to see, if not all."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,9 +69,14 @@ class DifferenceTotal:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Differences:
-    """If they are too many, none `is_listed`, and `regions` has no row."""
+    """`parts` are the `regions` cut wherever from or to changes. If they are too many, none `is_listed`.
+
+    `untestable` counts those that have a q of 1 for lack of data.
+    """
 
     regions: pl.DataFrame
+    parts: pl.DataFrame
+    untestable: int
     is_listed: bool
     totals: list[DifferenceTotal]
     fdr: float
@@ -75,11 +86,12 @@ class Differences:
         """Without replicates there is no q, and every difference counts."""
         return (pl.col("q") <= self.fdr).fill_null(True)
 
+    @cached_property
     def by_kind(self) -> pl.DataFrame:
         """The bases or boundaries of each (from, to) between each two groups, in all and at --fdr; largest first."""
         size = pl.col("end") - pl.col("start")
         passing = pl.col("q") <= self.fdr
-        kinds = self.regions.group_by("group_from", "group_to", "from", "to", maintain_order=True)
+        kinds = self.parts.group_by("group_from", "group_to", "from", "to", maintain_order=True)
         totals = kinds.agg(
             total=size.sum(), regions=pl.len(), passing_total=(size * passing).sum(), passing=passing.sum()
         )
@@ -108,39 +120,55 @@ def each_against_the_rest(members: Mapping[str, list[int]]) -> Contrasts:
 
 
 def group_differences(contrasts: Contrasts, votes: Votes, *, unit: str, fdr: float, seed: int) -> Differences:
-    tables, totals = [], []
-    listed = 0
+    all_regions, all_parts, totals = [], [], []
+    listed = untestable = 0
     for (one, other), (first, second) in contrasts.items():
         in_first = labellings(len(first), len(second), seed)
         found = votes.candidates(first + second, in_first)
         has_q = min(len(first), len(second)) > 1
-        q = q_values(found.statistic, found.relabelled, len(in_first) - 1) if has_q else None
-        rows = found.rows.with_columns(group_from=pl.lit(one), group_to=pl.lit(other), q=pl.lit(q, pl.Float64))
-        rows = rows.select(pl.exclude("effect", "q"), "effect", "q").filter(votes.wanted)
-        listed += rows.height
+        q = np.full(len(found.statistic), 1.0 if has_q else np.nan)
+        if has_q:
+            q[found.is_testable] = q_values(found.statistic[found.is_testable], found.relabelled, len(in_first) - 1)
+            untestable += int(np.count_nonzero(~found.is_testable))
+        regions = _with_test(found.rows, one, other, q)
+        parts = _with_test(found.parts, one, other, q[found.row_of_part])
+        if votes.wanted is not None:
+            regions = parts = parts.filter(votes.wanted)
+        listed += parts.height
         if listed <= MAX_DIFFERENCES:
-            tables.append(rows)
+            all_regions.append(regions)
+            all_parts.append(parts)
 
-        size = rows["end"] - rows["start"]
-        passing = size.filter(rows["q"] <= fdr)
+        size = regions["end"] - regions["start"]
+        passing = size.filter(regions["q"] <= fdr)
         mixed = found.amounts[1:][_most_even(in_first)]
-        is_narrowed = rows.height < found.rows.height
         totals.append(
             DifferenceTotal(
                 group_from=one,
                 group_to=other,
                 unit=unit,
                 total=int(size.sum()),
-                noise_floor=float(mixed.mean()) if len(mixed) and not is_narrowed else None,
+                noise_floor=float(mixed.mean()) if len(mixed) and votes.wanted is None else None,
                 mixed_labellings=len(mixed),
-                candidates=rows.height,
+                candidates=regions.height,
                 passing=len(passing) if has_q else None,
                 passing_total=int(passing.sum()) if has_q else None,
             )
         )
     is_listed = listed <= MAX_DIFFERENCES
-    regions = pl.concat(tables) if is_listed else rows.clear()
-    return Differences(regions=regions, is_listed=is_listed, totals=totals, fdr=fdr)
+    return Differences(
+        regions=pl.concat(all_regions) if is_listed else regions.clear(),
+        parts=pl.concat(all_parts) if is_listed else parts.clear(),
+        untestable=untestable,
+        is_listed=is_listed,
+        totals=totals,
+        fdr=fdr,
+    )
+
+
+def _with_test(rows: pl.DataFrame, one: str, other: str, q: Floats) -> pl.DataFrame:
+    rows = rows.with_columns(group_from=pl.lit(one), group_to=pl.lit(other), q=pl.Series(q, nan_to_null=True))
+    return rows.select(pl.exclude("effect", "q"), "effect", "q")
 
 
 def labellings(first: int, second: int, seed: int) -> Mask:

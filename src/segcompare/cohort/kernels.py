@@ -109,15 +109,45 @@ def majority_runs(events: Ints, samples: int, codes: int) -> Floats:
 
 
 @_compiled
-def effect_runs(events: Ints, in_first: Array, codes: int, least_effect: float) -> tuple[Floats, Floats, Ints]:
+def _changing_codes(shares: Floats) -> tuple[int, int]:
+    """From each group's shares of the codes: the one that loses most, and the one that gains most."""
+    loser = gainer = 1
+    lowest = highest = 0.0
+    for code in range(1, shares.shape[1]):
+        gain = np.rint((shares[1, code] - shares[0, code]) * 1e6)  # States that gain alike must not differ by rounding.
+        if gain < lowest:
+            loser, lowest = code, gain
+        if gain > highest:
+            gainer, highest = code, gain
+    if loser == gainer:  # Opposite changes lie side by side, and cancel. Name each group's largest state.
+        loser = int(np.rint(shares[0] * 1e6).argmax())
+        of_second = np.rint(shares[1] * 1e6)
+        of_second[0] = of_second[loser] = -1
+        gainer = int(of_second.argmax())
+    return loser, gainer
+
+
+@_compiled
+def _row(start: int, end: int, effect: float, shares: Floats, is_testable: bool) -> list[float]:
+    loser, gainer = _changing_codes(shares)
+    return [start, end, effect, int(is_testable), loser, shares[0, loser], gainer, shares[1, gainer]]
+
+
+@_compiled
+def effect_runs(events: Ints, in_first: Array, codes: int, least_effect: float) -> tuple[Floats, Floats, Floats, Ints]:
     """The runs of bases at which two groups' shares of the states are at least `least_effect` apart.
 
     `in_first[sample, labelling]` is 1 for the first group and 0 for the second; labelling 0 is the true one. With n
     samples that have a state, n1 of them in the first group, and c and c1 of those in one state, the effect is the sum
     of |c1 n - c n1| over the states, divided by 2 n1 (n - n1). Unless an event changes n, it changes two terms only.
 
-    Returns a row per run of the true labelling (start, end, statistic, and for the codes that lose and gain most: each
-    code, and its summed share), the statistics of all other runs, and each labelling's bases in runs.
+    A base is testable if two samples of each true group have a state there. A run ends where that changes, and its
+    parts also end where another state loses or gains most. Returns:
+
+    - the true labelling's runs, and then their parts. A row has start, end, the summed effect, whether it is testable,
+      and for the codes that lose and gain most: each code, and its summed share;
+    - the summed effects of the other labellings' testable runs;
+    - each labelling's bases in runs.
     """
     samples, labellings = in_first.shape
     current = np.zeros(samples, dtype=np.int64)
@@ -127,14 +157,16 @@ def effect_runs(events: Ints, in_first: Array, codes: int, least_effect: float) 
     voters_first = np.zeros(labellings, dtype=np.int32)
     distance = np.zeros(labellings, dtype=np.int32)
     scale = np.zeros(labellings)
-    voters_changed = False
+    voters_changed = is_testable = False
 
+    shares = np.zeros((2, codes))
+    run_shares, part_shares = np.zeros((2, codes)), np.zeros((2, codes))
+    run_effect = part_effect = 0.0
+    run_start = part_start = 0
+    part_codes = (0, 0)
+    runs, parts, others = [0.0] * 0, [0.0] * 0, [0.0] * 0
     statistic = np.zeros(labellings)
     bases = np.zeros(labellings, dtype=np.int64)
-    shares = np.zeros((2, codes))
-    start = 0
-    rows = [0.0] * 0
-    others = [0.0] * 0
     for index in range(len(events)):
         position = (events[index] >> WINDOW_SHIFT) & _POSITION_MASK
         sample = (events[index] >> CODE_BITS) & _SAMPLE_MASK
@@ -158,8 +190,10 @@ def effect_runs(events: Ints, in_first: Array, codes: int, least_effect: float) 
         if following == position and index + 1 < len(events):
             continue
 
+        was_testable = is_testable
         if voters_changed:
             voters_changed = False
+            is_testable = min(voters_first[0], voters - voters_first[0]) > 1
             distance[:] = 0
             for code in range(1, codes):
                 for labelling in range(labellings if count[code] else 0):
@@ -170,30 +204,41 @@ def effect_runs(events: Ints, in_first: Array, codes: int, least_effect: float) 
                 scale[labelling] = 0.5 / pairs if pairs else 0.0
 
         size = following - position
-        if distance[0] * scale[0] >= least_effect:
-            if statistic[0] == 0:
-                start = position
-                shares[:] = 0
+        effect = distance[0] * scale[0]
+        differs = effect >= least_effect
+        own_codes = (0, 0)
+        if differs:
             for code in range(1, codes):
-                shares[0, code] += size * count_first[code, 0] / voters_first[0]
-                shares[1, code] += size * (count[code] - count_first[code, 0]) / (voters - voters_first[0])
-        elif statistic[0]:
-            gain = np.rint((shares[1] - shares[0]) * 1e6)  # States that gain alike must not differ by rounding.
-            loser, gainer = 1 + gain[1:].argmin(), 1 + gain[1:].argmax()
-            if loser == gainer:  # Opposite changes lie side by side, and cancel. Name each group's largest state.
-                loser = 1 + np.rint(shares[0, 1:] * 1e6).argmax()
-                gain = np.rint(shares[1] * 1e6)
-                gain[loser] = -1
-                gainer = 1 + gain[1:].argmax()
-            rows.extend([float(start), float(position), statistic[0]])
-            rows.extend([float(loser), shares[0, loser], float(gainer), shares[1, gainer]])
-            statistic[0] = 0
+                shares[0, code] = count_first[code, 0] / voters_first[0]
+                shares[1, code] = (count[code] - count_first[code, 0]) / (voters - voters_first[0])
+            own_codes = _changing_codes(shares)
+        run_ends = not differs or is_testable != was_testable
+        if part_effect and (run_ends or own_codes != part_codes):
+            parts.extend(_row(part_start, position, part_effect, part_shares, was_testable))
+            part_shares[:] = part_effect = 0.0
+        if run_effect and run_ends:
+            runs.extend(_row(run_start, position, run_effect, run_shares, was_testable))
+            run_shares[:] = run_effect = 0.0
+        if differs:
+            if not run_effect:
+                run_start = position
+            if not part_effect:
+                part_start, part_codes = position, own_codes
+            run_effect += effect * size
+            part_effect += effect * size
+            for group in range(2):
+                for code in range(1, codes):
+                    run_shares[group, code] += shares[group, code] * size
+                    part_shares[group, code] += shares[group, code] * size
+
         for labelling in range(labellings):
             effect = distance[labelling] * scale[labelling]
-            if effect >= least_effect:
-                statistic[labelling] += effect * size
+            differs = effect >= least_effect
+            if differs:
                 bases[labelling] += size
+            if differs and is_testable and labelling > 0:
+                statistic[labelling] += effect * size
             elif statistic[labelling]:
                 others.append(statistic[labelling])
                 statistic[labelling] = 0
-    return np.array(rows).reshape(-1, 7), np.array(others), bases
+    return np.array(runs).reshape(-1, 8), np.array(parts).reshape(-1, 8), np.array(others), bases

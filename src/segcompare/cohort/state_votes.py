@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.differences import Candidates
-from segcompare.cohort.streams import CODE_BITS, Block, StreamAxis, on_genome, window_events
+from segcompare.cohort.streams import CODE_BITS, Block, StreamAxis, window_events
 from segcompare.core.arrays import Floats, Ints, Mask
 from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.inputs import label_column
@@ -23,7 +23,7 @@ class StateVotes:
     chroms: Chromosomes
     shared: SharedLabels
     min_support: float
-    wanted: pl.Expr
+    wanted: pl.Expr | None
     threads: int
 
     def consensus(self) -> pl.DataFrame:
@@ -36,7 +36,7 @@ class StateVotes:
         def in_window(window: tuple[int, int]) -> pl.DataFrame:
             events = window_events(self.blocks, window, recoded)
             start, end, code, votes = majority_runs(events, samples, len(self.shared.labels) + 1).T
-            rows = self.chroms.frame(on_genome(self.axis, window, start, end))
+            rows = self.chroms.frame(self.axis.spans(window[0] + start, window[0] + end))
             return rows.with_columns(state=self._named(code), support=(votes / (end - start) / samples).round(12))
 
         return pl.concat(map_threads(in_window, self.axis.windows(), self.threads))
@@ -48,27 +48,39 @@ class StateVotes:
         recoded = self._recoded(samples)
         by_sample = np.ascontiguousarray(in_first.T, dtype=np.int32)
 
-        def in_window(window: tuple[int, int]) -> Candidates:
+        def in_window(window: tuple[int, int]) -> tuple[Floats, Floats, Floats, Ints]:
             events = window_events(self.blocks, window, recoded)
-            runs, others, bases = effect_runs(events, by_sample, len(self.shared.labels) + 1, self.min_support - TIE)
-            start, end, statistic, loser, share_before, gainer, share_after = runs.T
-            columns = {
-                "from": self._named(loser),
-                "to": self._named(gainer),
-                "support_from": (share_before / (end - start)).round(9),
-                "support_to": (share_after / (end - start)).round(9),
-                "effect": (statistic / (end - start)).round(9),
-            }
-            rows = self.chroms.frame(on_genome(self.axis, window, start, end)).with_columns(**columns)
-            return Candidates(rows=rows, statistic=statistic, relabelled=others, amounts=bases)
+            codes = len(self.shared.labels) + 1
+            runs, parts, relabelled, amounts = effect_runs(events, by_sample, codes, self.min_support - TIE)
+            runs[:, :2] += window[0]
+            parts[:, :2] += window[0]
+            return runs, parts, relabelled, amounts
 
-        parts = map_threads(in_window, self.axis.windows(), self.threads)
-        return Candidates(
-            rows=pl.concat(part.rows for part in parts),
-            statistic=np.concatenate([part.statistic for part in parts]),
-            relabelled=np.concatenate([part.relabelled for part in parts]),
-            amounts=np.sum([part.amounts for part in parts], axis=0),
+        of_runs, of_parts, relabelled, amounts = zip(
+            *map_threads(in_window, self.axis.windows(), self.threads), strict=True
         )
+        runs, parts = np.concatenate(of_runs), np.concatenate(of_parts)
+        start, _, statistic, is_testable, *_ = runs.T
+        return Candidates(
+            rows=self._described(runs),
+            statistic=statistic,
+            is_testable=is_testable > 0,
+            parts=self._described(parts),
+            row_of_part=start.searchsorted(parts[:, 0], "right") - 1,
+            relabelled=np.concatenate(relabelled),
+            amounts=np.sum(amounts, axis=0),
+        )
+
+    def _described(self, stretches: Floats) -> pl.DataFrame:
+        start, end, effect, _, loser, share_before, gainer, share_after = stretches.T
+        columns = {
+            "from": self._named(loser),
+            "to": self._named(gainer),
+            "support_from": (share_before / (end - start)).round(9),
+            "support_to": (share_after / (end - start)).round(9),
+            "effect": (effect / (end - start)).round(9),
+        }
+        return self.chroms.frame(self.axis.spans(start, end)).with_columns(**columns)
 
     def _recoded(self, samples: Sequence[int]) -> Ints:
         """For `window_events`: these samples numbered from 0, with the codes of the shared labels."""

@@ -58,7 +58,9 @@ class StateCohort:
         own_labels = [member.labels for member in self._members]
         self._shared = equate_labels(own_labels, same_model=options.same_model, gap_label=options.gap_label)
         self.resolved_parameters: Record = {"same_model": self._shared is not None}
-        self._wanted = self._is_among("from", options.from_state) & self._is_among("to", options.to_state)
+        typed = {"from": options.from_state, "to": options.to_state}
+        wishes = [self._is_among(column, states) for column, states in typed.items() if states is not None]
+        self._wanted = pl.all_horizontal(wishes) if wishes else None
 
     def _merged(self, samples: range, pending: dict[int, StateSample]) -> Block:
         members, streams = [], []
@@ -73,10 +75,8 @@ class StateCohort:
         events.sort(kind="stable")  # This merges the sorted streams, and is several times quicker than the default.
         return Block(first=samples.start, members=members, events=events)
 
-    def _is_among(self, column: str, typed: str | None) -> pl.Expr:
+    def _is_among(self, column: str, typed: str) -> pl.Expr:
         """Whether a difference has one of the states that --from or --to lists."""
-        if typed is None:
-            return pl.lit(True)
         if self._shared is None:
             raise InputError(f"--{column} needs labels that all samples share, but {LABELS_MAY_DIFFER}")
         labels = self._shared.labels

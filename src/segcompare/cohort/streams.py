@@ -99,6 +99,10 @@ class StreamAxis:
         chrom = self._starts.searchsorted(positions, side="right") - 1
         return position(chrom, positions - self._starts[chrom])
 
+    def spans(self, start: Array, end: Array) -> Intervals:
+        """Stretches of this axis, on the genome's own."""
+        return Intervals(self.on_genome(start.astype(np.int64)), self.on_genome(end.astype(np.int64)))
+
     def windows(self) -> list[tuple[int, int]]:
         """Stretches of whole chromosomes. At either end of one, no sample has a state."""
         cuts = distinct(self._starts[np.unique(self._starts // _WINDOW_BP, return_index=True)[1]], self._starts[-1:])
@@ -152,9 +156,3 @@ def window_events(blocks: Sequence[Block], window: tuple[int, int], recoded: Int
     if len(parts) > 1:
         merged.sort(kind="stable")
     return merged.view(np.int64)
-
-
-def on_genome(axis: StreamAxis, window: tuple[int, int], start: Array, end: Array) -> Intervals:
-    """Stretches that count from the window's start."""
-    first, _ = window
-    return Intervals(axis.on_genome(first + start.astype(np.int64)), axis.on_genome(first + end.astype(np.int64)))

@@ -16,7 +16,7 @@ from segcompare.core.scores import TIE
 class BoundaryVotes:
     """The boundaries of all samples, gathered at `positions`. `has` and `votes` hold a row per sample."""
 
-    wanted = pl.lit(True)
+    wanted = None
 
     def __init__(
         self,
@@ -69,10 +69,16 @@ class BoundaryVotes:
             "support_to": after,
             "effect": effect[0, differs[0]].round(9),
         }
+        votes = self.votes[samples]
+        is_testable = np.minimum(votes[in_first[0]].sum(axis=0), votes[~in_first[0]].sum(axis=0)) > 1
+        rows = self._frame(differs[0]).with_columns(**columns)
         return Candidates(
-            rows=self._frame(differs[0]).with_columns(**columns),
+            rows=rows,
             statistic=effect[0, differs[0]],
-            relabelled=effect[1:][differs[1:]],
+            is_testable=is_testable[differs[0]],
+            parts=rows,
+            row_of_part=np.arange(rows.height),
+            relabelled=effect[1:][differs[1:] & is_testable],
             amounts=differs.sum(axis=1),
         )
 

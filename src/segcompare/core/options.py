@@ -139,7 +139,7 @@ class CommonOptions(NameOptions, ChromosomeOptions, BuildOptions):
 
 @dataclass(kw_only=True)
 class LandmarkOptions(Options):
-    genes: File = Option(check.as_given, "FILE", "Genes, as BED, GTF or GFF3: say which of them change.")
+    genes: File = Option(check.as_given, "FILE", "Genes, as BED, GTF, GFF3 or a table: say which of them change.")
     features: Option[Sources, dict[str, Source] | list[Source] | None] = Option(
         check.sources,
         "FILE",
@@ -298,10 +298,10 @@ class CohortOptions(LandmarkOptions, SeedOptions, CommonOptions):
 @dataclass(kw_only=True)
 class StateCohortOptions(CohortOptions, LabelOptions):
     from_state: Text = Option(
-        check.states, "STATE,...", "Keep only differences with these states in the first group.", flag="--from"
+        check.states, "STATE,...", "Keep only the bases that change from one of these states.", flag="--from"
     )
     to_state: Text = Option(
-        check.states, "STATE,...", "Keep only differences with these states in the second group.", flag="--to"
+        check.states, "STATE,...", "Keep only the bases that change to one of these states.", flag="--to"
     )
 
 

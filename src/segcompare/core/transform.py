@@ -15,6 +15,11 @@ from segcompare.core.runs import Runs
 from segcompare.errors import InputError
 from segcompare.units import count_of, first_few, format_bp
 
+_WHICH_IS_ACTIVE = (
+    "its signs decide which compartment is called A; before you read a direction of change, check that its positive "
+    "values are the gene-rich ones (--features)"
+)
+
 
 def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> Segmentation:
     listed = label_map.applied_to(segments.labels)
@@ -51,42 +56,52 @@ def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> 
 
 
 def with_signs_aligned(inputs: Sequence[Segmentation]) -> list[Segmentation]:
-    """Eigenvectors follow the first input whose labels say A and B, as labels are never turned; or else each other."""
-    eigenvectors = [one for one in inputs if one.extent.is_eigenvector]
-    if not eigenvectors:
-        return list(inputs)
+    """Each region of an eigenvector follows the first input that has it. Those with labels go first, and never turn."""
     labelled = [one for one in inputs if not one.extent.is_eigenvector]
-    compartments = [one for one in labelled if {"A", "B"} <= {label[0] for label in one.labels}]
-    reference = (compartments or eigenvectors)[0]
-    return [_turned_like(one, reference) for one in inputs]
+    references = [one for one in labelled if {"A", "B"} <= {label[0] for label in one.labels}]
+    aligned = []
+    for one in inputs:
+        undecided = one.extent.sign_regions
+        if undecided is not None:
+            if not references:
+                one = _with_note(one, _WHICH_IS_ACTIVE)
+            for reference in references:
+                if len(undecided) and len(one.labels) == 2:
+                    one, undecided = _turned_like(reference, one, undecided)
+            references.append(one)
+        aligned.append(one)
+    return aligned
 
 
-def _turned_like(segments: Segmentation, reference: Segmentation) -> Segmentation:
-    """An eigenvector's two states are swapped in each region where they run against the reference's."""
-    own_regions = segments.extent.sign_regions
-    if own_regions is None or len(segments.labels) != 2:
-        return segments
-    edges = [own_regions.start, own_regions.end]
+def _turned_like(reference: Segmentation, segments: Segmentation, regions: Intervals) -> tuple[Segmentation, Intervals]:
+    """Swap the two states in those regions where they run against the reference's. Also returns those that it lacks."""
+    edges = [regions.start, regions.end, segments.chroms.origins, segments.chroms.origins + segments.extent.ends]
     if reference.extent.sign_regions is not None:
         edges.append(segments.chroms.adopt(reference.extent.sign_regions, reference.chroms)[0].start)
-    regions = between(distinct(*edges))
-    parts, of_region = pieces(segments.runs.spans, regions)
-    state = segments.runs.state[of_region.a]
+    stretches = between(distinct(*edges))
+    parts, of_stretch = pieces(segments.runs.spans, stretches)
+    state = segments.runs.state[of_stretch.a]
 
-    # table[region, own state, the reference's state]
+    # table[stretch, own state, the reference's state]
     sizes = []
     for label in segments.labels:
         shared_bp = covered_by(parts, _places_of(label, reference, segments))
-        sizes.append(sum_by(2 * of_region.b + state, shared_bp, 2 * len(regions)))
+        sizes.append(sum_by(2 * of_stretch.b + state, shared_bp, 2 * len(stretches)))
     table = np.stack(sizes, axis=1).reshape(-1, 2, 2).astype(float)
-    runs_against = table[:, 0, 0] * table[:, 1, 1] < table[:, 0, 1] * table[:, 1, 0]
+    may_turn = (covered_by(stretches, regions) > 0) & (covered_by(stretches, parts) > 0)
+    lacking = stretches[may_turn & ~table.any(axis=(1, 2))]
+    runs_against = may_turn & (table[:, 0, 0] * table[:, 1, 1] < table[:, 0, 1] * table[:, 1, 0])
     if not runs_against.any():
-        return segments
+        return segments, lacking
 
-    places = [segments.chroms.names[chrom] for chrom in np.unique(chromosome_of(regions.start[runs_against]))]
+    places = [segments.chroms.names[chrom] for chrom in np.unique(chromosome_of(stretches.start[runs_against]))]
     note = f"the eigenvector's sign is turned to follow {reference.name} on {first_few(places, 30)}"
-    runs = Runs(parts, state ^ runs_against[of_region.b].astype(np.uint16)).joined()
-    return replace(segments, runs=runs).with_origin(replace(segments.origin, notes=(*segments.origin.notes, note)))
+    runs = Runs(parts, state ^ runs_against[of_stretch.b].astype(np.uint16)).joined()
+    return _with_note(replace(segments, runs=runs), note), lacking
+
+
+def _with_note(segments: Segmentation, note: str) -> Segmentation:
+    return segments.with_origin(replace(segments.origin, notes=(*segments.origin.notes, note)))
 
 
 def _places_of(label: str, reference: Segmentation, segments: Segmentation) -> Intervals:

@@ -177,9 +177,10 @@ def are_boundaries(file: str, rows: pl.DataFrame, first_table: Table, columns: C
         return narrow and gap >= least_apart * width
     are_scattered_windows = one_width and len(set(gaps)) > 5
     are_like_peaks = width < 20_000 and gap >= 10 * width
+    are_few_bins_wide = width <= 3 * math.gcd(*widths) and min(gaps) > 1
     if (few_widths and gap >= 2 * width) or (are_scattered_windows and min(gaps) < 0):
         return True
-    if (few_widths and gap >= width) or are_scattered_windows or are_like_peaks:
+    if ((few_widths or are_few_bins_wide) and gap >= width) or are_scattered_windows or are_like_peaks:
         raise InputError(
             f"{file}: the rows are narrow or of one width, and lie apart, as boundaries or peaks do; "
             f"give --format=boundaries if they are boundaries, or {_AS_DOMAINS}"

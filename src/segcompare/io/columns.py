@@ -137,8 +137,14 @@ def without_row_names(table: Table) -> Table:
     """R and pandas write a first column that is unnamed, or that only numbers the rows."""
     while table.width > 3 and not any(table.column(0)):  # The table starts further right in its sheet.
         table = table.without_first_column()
+    if table.width == 2 and len(table.sample) > 2 and _counts_the_rows(numbers(table, 0)):
+        return table.without_first_column()
     unnamed = table.names[:1] in ([""], ["unnamed: 0"], ["...1"]) and not is_locus(table.column(0)[0])
     return table.without_first_column() if table.width > 2 and (unnamed or _starts_with_index(table)) else table
+
+
+def _counts_the_rows(values: list[float]) -> bool:
+    return values[0] in (0, 1) and all(after == before + 1 for before, after in pairwise(values))
 
 
 def _starts_with_index(table: Table) -> bool:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, repeat
 
 _HEAD_LINES = 200
 _HEAD_BYTES = 2**20
@@ -15,6 +15,7 @@ _COMMENT = re.compile(r'"?(?:#|(?:track|browser)[ \t]|sep=.$)')
 CHROMOSOME = re.compile(r"chr(?:\d\w*|[XYZWM]|Un\w*)", re.IGNORECASE)
 # A place in one cell: chr1:400000-800000, chr1-400000, chr1_400000_800000, or Crane's bin20|hg19|chr1:800001-840001.
 LOCUS = r"^(?:.*\|)?(?P<chrom>[^\s:|]+?)[-:_](?P<start>0|\d[\d,]{2,})(?:(?:-|_|\.\.)(?P<end>\d[\d,]{2,}))?$"
+_UNIT = re.compile(r"[(\[]?(?:(?P<scaled>[kM]bp?)|bp|nt|bases|%|-|prob\w*|)[)\]]?", re.IGNORECASE)
 _REMARK = re.compile(r"\s*\([^()]*\)")
 
 
@@ -51,7 +52,9 @@ def sniff(data: bytes, *, numeric: bool) -> Dialect:
     probes = [line[:500] for line in lines.values()]
     if numeric:
         probes = probes[-20:]  # These are past any title.
-    separator = max(_SEPARATORS, key=lambda candidate: _fit(probes, candidate, numeric))
+    has_tabs = all(line.count("\t") > 3 for line in probes)  # Commas then divide only the lists inside cells.
+    separators = _SEPARATORS[:2] if has_tabs else _SEPARATORS
+    separator = max(separators, key=lambda candidate: _fit(probes, candidate, numeric))
     rows = {at: cells for at, line in lines.items() if (cells := split(line, separator))}
     width = max(map(len, rows.values()), default=0)
     first = next((at for at, cells in rows.items() if not numeric or _is_data(cells, width)), len(head))
@@ -109,6 +112,8 @@ def _is_range(cell: str) -> bool:
 def _is_data(cells: list[str], width: int) -> bool:
     if _numbers_the_columns([cell for cell in cells if cell]):
         return False
+    if width == 1 and cells[0].lower() in ("nan", "na"):  # A value per line may begin with masked bins.
+        return True
     numbers = [is_number(cell) for cell in cells]
     if any(map(is_locus, cells[:2])) and len(cells) >= width - 1:
         return True
@@ -132,6 +137,7 @@ def _is_broken_row(line: str, chroms: set[str]) -> bool:
 def _header(preamble: list[str], separator: str, sample: list[list[str]]) -> list[str]:
     """The last line before the data that has about a cell per column."""
     width = len(sample[0]) if sample else 0
+    units: list[str] = []
     for line in reversed(preamble):
         line = line.lstrip("# ")
         cells = split(line, separator)
@@ -139,11 +145,21 @@ def _header(preamble: list[str], separator: str, sample: list[list[str]]) -> lis
             cells = split(_REMARK.sub("", line), separator)
         if not cells or _is_data(cells, width):  # The latter is a row that was commented out.
             continue
+        if all(map(_UNIT.fullmatch, cells)):
+            units = cells
+            continue
+        cells = [_with_unit(name, unit) for name, unit in zip(cells, chain(units, repeat("")), strict=False)]
         if len(cells) == width - 1 and _has_row_names(sample):
             return ["", *cells]
         if max(2, width - 1) <= len(cells) <= width + 1 and cells[0] not in ("track", "browser"):
             return cells
     return []
+
+
+def _with_unit(name: str, unit: str) -> str:
+    """A row of units under the header matters only where it scales the positions."""
+    found = _UNIT.fullmatch(unit)
+    return f"{name} ({found['scaled']})" if found and found["scaled"] else name
 
 
 def _has_row_names(sample: list[list[str]]) -> bool:

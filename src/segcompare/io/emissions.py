@@ -11,6 +11,7 @@ from segcompare.core.arrays import Floats
 from segcompare.core.inputs import Emissions
 from segcompare.core.labels import natural_order
 from segcompare.core.options import ReadOptions, Source
+from segcompare.core.palette import parse_color
 from segcompare.io.dialect import is_number
 from segcompare.io.layout import Format, choose_format
 from segcompare.io.reading import open_table
@@ -114,7 +115,7 @@ def _wide(table: Table, _: ReadOptions) -> list[_Entry]:
     states = next((at for at, name in enumerate(table.names) if name.startswith("state")), 0)
     if any(re.fullmatch(r"0?[.,]\d*[1-9]\d*(?:e-\d+)?", name, re.I) for name in table.column(states)):
         raise table.error("the first column holds values, not the states' names or numbers; put those first")
-    marks = [at for at in range(table.width) if at != states and any(map(is_number, table.column(at)))]
+    marks = [at for at in range(table.width) if at != states and any(map(_is_value, table.column(at)))]
     if table.names[:1] == [""] and states:
         marks = marks[1:]
     if not marks or len(table.header) <= marks[-1] or not all(table.header[at] for at in marks):
@@ -127,6 +128,10 @@ def _wide(table: Table, _: ReadOptions) -> list[_Entry]:
         for line, cells in _rows(table, table.width)
         for at in marks
     ]
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) and parse_color(cell) is None
 
 
 def _model(table: Table, _: ReadOptions) -> list[_Entry]:

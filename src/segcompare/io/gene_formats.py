@@ -5,13 +5,28 @@ import re
 import polars as pl
 
 from segcompare.core.options import ReadOptions
-from segcompare.io.columns import interval_columns
+from segcompare.io.columns import Columns, interval_columns, numeric
 from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, pick, pick_intervals
-from segcompare.io.table import Table, text
+from segcompare.io.table import Table, cell, text
 
 _PARTS = r"exon|CDS|\w*UTR|\w*utr|\w+_codon|Selenocysteine"
 _PART_LINE = re.compile(rf"\n[^\t\n]*\t[^\t\n]*\t(?:{_PARTS})\t[^\n]*".encode())
-_NAME = ("gene_name", "genename", "symbol", "gene_symbol", "gene name", "name2", "gene", "name", "gene_id")
+_SYMBOL = ("gene_name", "genename", "symbol", "gene_symbol", "gene name", "hgnc symbol", "hgnc_symbol", "name2")
+_NAME = (
+    *_SYMBOL,
+    "external_gene_name",
+    "gene",
+    "name",
+    "gene_id",
+    "gene stable id",
+    "ensembl gene id",
+    "ensembl_gene_id",
+)
+_BIOMART = (
+    ("chromosome/scaffold name", "chromosome name", "chromosome_name"),
+    ("transcript start", "transcript_start", "gene start", "start_position"),
+    ("transcript end", "transcript_end", "gene end", "end_position"),
+)
 
 
 def without_exons(lines: bytes) -> bytes:
@@ -45,16 +60,54 @@ def _gff(table: Table, _: ReadOptions) -> Layout:
     return Layout(rows=named, coordinates="1-based", if_empty="no row is a gene or a transcript")
 
 
-def _bed(table: Table, _: ReadOptions) -> Layout:
-    columns = interval_columns(table)
+def _strand_column(table: Table) -> int | None:
+    """Under that header, where it may hold Ensembl's 1 and -1; or else the first that holds nothing but strands."""
+    if (named := table.find("strand")) is not None:
+        return named
+    for at in range(1, table.width):
+        values = set(table.column(at)) - {"."}
+        if values and (values <= {"+", "-"} or values - {"1", "+1"} == {"-1"}):
+            return at
+    return None
+
+
+def _is_genepred(table: Table) -> bool:
+    """UCSC's tables have the strand between the chromosome and the transcript's ends, then those of its coding part."""
+    strand = _strand_column(table)
+    if strand not in (2, 3) or numeric(table, 1, 2):
+        return False
+    return numeric(table, *range(strand + 1, strand + 6))
+
+
+def _genepred(table: Table, _: ReadOptions) -> Layout:
+    """The extended form has the gene's name in its twelfth field, and refFlat before the transcript's."""
+    strand = _strand_column(table) or 0
     name = table.find(*_NAME)
     if name is None:
-        name = columns.end + 1
-    if name >= table.width or not set(table.column(name)) - {".", ""}:
+        is_extended = table.width > strand + 10 and set(table.column(strand + 10)) <= {"cmpl", "incmpl", "none", "unk"}
+        name = strand + 9 if is_extended else int(numeric(table, 0))
+    return Layout(rows=pick(table, chrom=strand - 1, start=strand + 1, end=strand + 2, label=name, strand=strand))
+
+
+def _biomart_columns(table: Table) -> Columns | None:
+    chrom, start, end = (table.find(*names) for names in _BIOMART)
+    return None if chrom is None or start is None or end is None else Columns(chrom, start, end)
+
+
+def _named_rows(table: Table, _: ReadOptions) -> Layout:
+    of_biomart = _biomart_columns(table)
+    columns = of_biomart or interval_columns(table)
+    named = [at for title in _NAME if (at := table.find(title)) is not None] or [columns.end + 1]
+    if named[0] >= table.width or not set(table.column(named[0])) - {".", ""}:
         raise table.error("the genes have no names; give BED with a name in its fourth column, GTF or GFF3")
-    strands = (at for at in range(table.width) if set(table.column(at)) <= {*"+-."} and {*"+-"} & {*table.column(at)})
-    strand = next(strands, None)
-    return Layout(rows=pick_intervals(table, columns, label=name, strand=pl.lit("+") if strand is None else strand))
+    name = pl.coalesce(cell(at).cast(pl.String) for at in named)  # Ensembl has genes with only an id.
+    strand = _strand_column(table)
+    rows = pick_intervals(table, columns, label=name, strand=pl.lit(".") if strand is None else strand)
+    return Layout(rows=rows, coordinates="1-based" if of_biomart else None)
 
 
-GENE_FORMATS = (Format("gff", "", is_gff, _gff), Format("bed", "", lambda _: True, _bed))
+GENE_FORMATS = (
+    Format("gff", "", is_gff, _gff),
+    Format("genepred", "read as UCSC's genePred", _is_genepred, _genepred),
+    Format("bed", "", lambda _: True, _named_rows),
+)

@@ -123,11 +123,16 @@ def read_transcripts(source: Source, genome: Genome) -> Transcripts:
     factorise(rows["label"], reading.file)  # It refuses names that are too long.
     rows = rows[placed.rows]
     chroms, spans = occupied(placed.chroms, placed.spans)
+    strand = rows["strand"].cast(pl.String).str.strip_chars()
+    if not strand.str.contains("[-+1]").any():
+        reading.warnings.append(
+            "the genes have no strand, so any promoter is put at the lower end; add a column of strands"
+        )
     return Transcripts(
         extent=InputExtent.of(reading.origin(), chroms, spans, 1, states=False),
         spans=spans,
         gene=rows["label"].cast(pl.String).str.strip_chars(),
-        on_minus_strand=(rows["strand"] == "-").to_numpy(),
+        on_minus_strand=strand.str.starts_with("-").to_numpy(),
     )
 
 

@@ -95,6 +95,8 @@ def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOpt
         frames.append(part_rows.with_columns(part=pl.lit(part, pl.UInt32)))
 
     rows = pl.concat(frames, how="diagonal")
+    if reading.is_eigenvector:
+        reading.format = "eigenvector"
     if rows.is_empty():
         problem = f"no row is of the sample {options.sample}" if options.sample else layout.if_empty
         raise InputError(f"{reading.file}: read as {reading.format}, {problem}")

@@ -18,6 +18,7 @@ _REGION = ("region", "arm")
 _MASKED = ("", "nan", "na", ".", "0")
 _FRACTION = re.compile(r"[.,]\d*[1-9]|e-")
 _MOST_SAMPLES_SEARCHED = 12
+_NO_VALUE = "the eigenvector's value is no number"
 _COLOR = re.compile(r"\d{1,3},\d{1,3},\d{1,3}|#[0-9a-fA-F]{6}")
 
 
@@ -128,6 +129,8 @@ def _eigenvector_columns(table: Table, columns: Columns) -> list[int]:
 
 def _is_eigenvector(table: Table) -> bool:
     """A column of text labels beside it wins, and so do state numbers before a score."""
+    if table.width == 1:
+        return _holds_an_eigenvector(table, 0)
     columns = interval_columns(table)
     after = [at for at in range(columns.end + 1, table.width) if at != table.find(*_REGION)]
     if _is_a_model(table) or not _eigenvector_columns(table, columns):
@@ -139,24 +142,34 @@ def _is_eigenvector(table: Table) -> bool:
 
 
 def _eigenvector(table: Table, options: ReadOptions) -> Layout:
+    """A single column, as Juicer writes it, has a value per bin."""
+    if table.width == 1:
+        has_value, signs = _signs(0)
+        lines_above = table.dialect.skip_lines if table.dialect else 0
+        bin_number = pl.col("line").cast(pl.Int64) - lines_above - 1
+        rows = pick(table, has_value, start=bin_number, end=bin_number, **signs)
+        return Layout(rows=rows, coordinates="bins-inclusive", is_eigenvector=True, problem=_NO_VALUE)
+
     columns = interval_columns(table, options)
     found = _eigenvector_columns(table, columns) or [columns.end + 1]
+    column = found[0] if columns.label is None else columns.label
     sample = None
     if options.sample or (columns.label is None and len(found) > 1):
         sample = one_of(table, table.header[columns.end + 1 :], options.sample, "--sample", "samples")
-    column = found[0] if columns.label is None else columns.label
-    if sample:
         column = table.header.index(sample)
     if column >= max(table.width, len(table.header)):
         raise table.error("an eigenvector needs chrom, start, end and a value")
+    has_value, signs = _signs(column)
+    rows = pick_intervals(table, columns, has_value, region=table.find(*_REGION), **signs)
+    return Layout(rows=rows, columns=columns, is_eigenvector=True, sample=sample, problem=_NO_VALUE)
+
+
+def _signs(column: int) -> tuple[pl.Expr, dict[str, pl.Expr]]:
+    """Which rows have a value, and their columns label and invalid."""
     typed = text(column).str.to_lowercase().fill_null("")
     value = typed.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     label = pl.when(value > 0).then(pl.lit("A")).otherwise(pl.lit("B"))
-    has_value = ~typed.is_in(_MASKED) & value.ne_missing(0)
-    rows = pick_intervals(table, columns, has_value, label=label, region=table.find(*_REGION), invalid=value.is_null())
-    return Layout(
-        rows=rows, columns=columns, is_eigenvector=True, sample=sample, problem="the eigenvector's value is no number"
-    )
+    return ~typed.is_in(_MASKED) & value.ne_missing(0), {"label": label, "invalid": value.is_null()}
 
 
 def _gff(table: Table, _: ReadOptions) -> Layout:
@@ -197,7 +210,11 @@ def _is_statebyline(table: Table) -> bool:
 
 
 def _statebyline(table: Table, options: ReadOptions) -> Layout:
-    first_line = table.dialect.head[0] if table.dialect else ""
+    if not table.dialect or not _is_statebyline(table):
+        raise table.error(
+            "state by line needs two first lines: a sample and a chromosome, then MaxState; check --format"
+        )
+    first_line = table.dialect.head[0]
     sample, _, chrom = " ".join(first_line.split()).rpartition(" ")
     keep = (pl.col("line") > 2) & (options.sample in (None, sample))
     bin_number = pl.col("line").cast(pl.Int64) - 3

@@ -88,7 +88,7 @@ def _columns(frame: pl.DataFrame) -> dict[str, object]:
         else:
             numbers = values.round_sig_figs(6).fill_nan(None) if values.dtype.is_float() else values
             columns.append({"name": values.name, "values": numbers.to_list()})
-    return {"frame": columns}
+    return {"packed_columns": columns}
 
 
 def _plain(value: object) -> str:

@@ -27,9 +27,10 @@ def renamings(matches: Matches, names: Mapping[str, str], colors: Mapping[str, s
     `names` and `colors` go by B's labels.
     """
     labels_b = [match.state for match in matches.b]
+    new_names = [names.get(label, label) for label in labels_b]
     of_reference = {
-        label: Renaming(names.get(label, label), color, rank)
-        for rank, (label, color) in enumerate(zip(labels_b, state_colors(labels_b, colors), strict=True))
+        label: Renaming(name, colors.get(label, color), rank)
+        for rank, (label, name, color) in enumerate(zip(labels_b, new_names, state_colors(new_names, {}), strict=True))
     }
     taken = {renaming.name for renaming in of_reference.values()}
     renamed = {}

@@ -5,8 +5,8 @@ const views = {};
 
 // A frame comes as columns, with each text stored once. It becomes a list of rows that knows its column names.
 function revive(_key, value) {
-  if (!Array.isArray(value?.frame)) return value;
-  const columns = value.frame;
+  if (!Array.isArray(value?.packed_columns)) return value;
+  const columns = value.packed_columns;
   const rows = columns[0].values.map((_, at) => {
     const row = {};
     for (const { name, texts, values } of columns) row[name] = texts ? texts[values[at]] ?? null : values[at];

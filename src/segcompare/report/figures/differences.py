@@ -30,7 +30,9 @@ def effect_figure(regions: pl.DataFrame, fdr: float) -> Figure:
     points = {
         "x": quantity("effect", "effect", scale={"zero": False, "padding": 20}),
         "y": q,
-        "size": quantity("differences", "differences", scale={"range": [15, 500]}, legend=below | {"tickMinStep": 1}),
+        "size": quantity(
+            "differences", "differences", scale={"range": [15, 500], "zero": False}, legend=below | {"tickMinStep": 1}
+        ),
         "color": category("groups", "groups", contrasts, scale={"range": list(CATEGORIES)}, legend=below),
         "tooltip": tooltips(frame),
     }

@@ -24,10 +24,11 @@ _MOST_ROWS = 130_000
 _MOST_GENES = 65_000
 _TOP_PLACES = 500
 _MOST_LEGEND_ENTRIES = 60
-_MOST_GENE_NAMES = 45
+_MOST_GENE_NAMES = 100
 _MOST_LANES = 6
 _GENE_LANES = 4
 _WIDTH = 600
+_LETTER_WIDTH = 6.5
 _GENE, _FEATURE = "gene", "feature"
 
 
@@ -224,6 +225,7 @@ def _spec(locus: Locus, layout: _Layout, chrom: str, start: int, end: int) -> Sp
             {"joinaggregate": [{"op": "count", "as": "genes"}]},
             {"filter": f"datum.genes <= {_MOST_GENE_NAMES} || datum.label == shown.gene"},
             {"calculate": "(max(datum.start, shown.start) + min(datum.end, shown.end)) / 2e6", "as": "left"},
+            *_without_colliding_names(),
         ],
         "mark": {"type": "text", "baseline": "top", "dy": 1, "fontSize": 9, "fontStyle": "italic"},
         "encoding": {"x": x, "y": pixels("bottom"), "text": {"field": "label"}},
@@ -251,3 +253,23 @@ def _spec(locus: Locus, layout: _Layout, chrom: str, start: int, end: int) -> Sp
         "height": layout.height,
         "layer": [bars, gene_names, track_names, chromosome, target],
     }
+
+
+def _without_colliding_names() -> list[Spec]:
+    """A name is left out if it would run into an earlier one of its lane, or into that of the gene that was sought."""
+    return [
+        {"calculate": f"(datum.left * 1e6 - shown.start) / (shown.end - shown.start) * {_WIDTH}", "as": "pixel"},
+        {"calculate": f"{_LETTER_WIDTH} * length(datum.label) / 2", "as": "half"},
+        {"calculate": "datum.pixel + datum.half", "as": "name_end"},
+        {"calculate": "datum.label == shown.gene ? datum.pixel - datum.half : null", "as": "sought"},
+        {"window": [{"op": "lag", "field": "name_end", "as": "previous_end"}], **_in_lane([None, 0])},
+        {"window": [{"op": "max", "field": "previous_end", "as": "taken"}], **_in_lane([None, 0])},
+        {"window": [{"op": "min", "field": "sought", "as": "reserved"}], **_in_lane([0, None])},
+        {"calculate": "!isValid(datum.taken) || datum.taken < datum.pixel - datum.half", "as": "fits_after"},
+        {"calculate": "!isValid(datum.reserved) || datum.name_end < datum.reserved", "as": "fits_before"},
+        {"filter": "datum.label == shown.gene || (datum.fits_after && datum.fits_before)"},
+    ]
+
+
+def _in_lane(rows: list[int | None]) -> Spec:
+    return {"groupby": ["top"], "sort": [{"field": "pixel"}], "frame": rows, "ignorePeers": True}

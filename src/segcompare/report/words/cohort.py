@@ -8,6 +8,7 @@ import polars as pl
 from segcompare.annotate.results import Annotations
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import Differences, DifferenceTotal
+from segcompare.cohort.tads import TADS
 from segcompare.core.options import StateCohortOptions, TadCohortOptions
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words.glossary import glossary
@@ -59,7 +60,7 @@ def summary(result: CohortComparison, annotations: Annotations) -> Summary:
         answer=answer,
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *annotation_methods(annotations)]),
+        methods=" ".join([_methods(result), *annotation_methods(annotations, of_boundaries=result.kind is TADS)]),
         glossary=glossary(
             (score.name for score in result.matrices), ["effect", "q", "noise floor"] if result.differences else []
         ),
@@ -123,7 +124,9 @@ def _difference_sentences(result: CohortComparison) -> list[str]:
     strongest = differences.strongest(1)
     if strongest.height:
         chrom, start, end, before, after = strongest.row(0)[:5]
-        sentences.append(f"Among the strongest is {place(chrom, start, end)} ({before} to {after}).")
+        one, other = strongest.select("group_from", "group_to").row(0)
+        change = f"{before} to {after}" if len(totals) == 1 else f"{before} in {one} to {after} in {other}"
+        sentences.append(f"Among the strongest is {place(chrom, start, end)} ({change}).")
     if result.particular:
         own = [
             f"{_counted(total.passing, total.unit)} in {total.group_to}"
@@ -144,7 +147,7 @@ def _contrast_sentence(total: DifferenceTotal, differences: Differences) -> str:
     if not total.passing:
         return f"{opening}, none of {_counted(total.candidates, total.unit)} passes q {differences.fdr:g}."
     sentence = f"{opening}, {_counted(total.passing, total.unit)} differ at q {differences.fdr:g}"
-    kinds = differences.by_kind()
+    kinds = differences.by_kind
     if not differences.is_listed:
         return f"{sentence}."
     kinds = kinds.filter(pl.col("passing") > 0, group_from=total.group_from, group_to=total.group_to)
@@ -178,7 +181,7 @@ def _difference_tables(result: CohortComparison, annotations: Annotations) -> li
     header = ("from", "to", f"pass q {differences.fdr:g}", "all together", "noise floor")
     tables = [TextTable("Where groups differ", header, rows, "summary.json")]
 
-    strongest, kinds = differences.strongest(_MOST_PAIRS), differences.by_kind()
+    strongest, kinds = differences.strongest(_MOST_PAIRS), differences.by_kind
     if strongest.height:
         strongest = annotations.with_genes(strongest, reach=result.kind.gene_reach)
         shown = strongest.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
@@ -188,12 +191,12 @@ def _difference_tables(result: CohortComparison, annotations: Annotations) -> li
         ]
         table = TextTable("The strongest differences", ("place", "from", "to", "effect", "q"), rows, "differences.bed")
         tables.append(with_gene_names(table, strongest))
-    if result.kind.unit == "bp" and kinds.height:
+    if result.kind is not TADS and kinds.height:
         rows = [
             (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,} of {regions:,}")
             for one, other, before, after, _, regions, passing_bp, passing in kinds.head(8).rows()
         ]
-        titles = ("from", "to", "bases that pass", "regions")
+        titles = ("from", "to", "bases that pass", "stretches")
         tables.append(TextTable("What changes most", titles, rows, "differences.tsv", rows_in_file=kinds.height))
     return tables
 
@@ -212,29 +215,45 @@ def _methods(result: CohortComparison) -> str:
         f"clustered by average linkage on {result.leading_score.name}, and mapped by classical multidimensional "
         "scaling."
     ]
-    if result.groups:
+    if result.groups and result.groups[result.leading_score].p is not None:
         sentences.append("Mean scores within and between groups were compared by permuting the samples' group labels.")
     if result.differences:
-        effect = (
-            "runs of bases at which the total variation distance between two groups' shares of the states"
-            if result.kind.unit == "bp"
-            else "boundaries at which the difference between the shares of two groups that have them"
-        )
-        sentences.append(
-            f"Candidate differences were {effect} was at least {result.options.min_support:g}, among the samples with "
-            "data there. Their false discovery rate (q) was estimated from the summed effects of the candidates under "
-            f"all other labellings of the samples, or 100 random ones (seed {result.options.seed}), and those with a q "
-            f"of at most {result.options.fdr:g} were counted."
-        )
+        sentences += _difference_methods(result, result.differences)
     options = result.options
     if isinstance(options, StateCohortOptions):
         for direction, states in (("from", options.from_state), ("to", options.to_state)):
             if states:
-                sentences.append(f"Only differences {direction} {states.replace(',', ' or ')} were kept.")
+                sentences.append(f"Only the bases that change {direction} {states.replace(',', ' or ')} were kept.")
         return " ".join(sentences + input_methods(result, result.scope, options.gap_label))
     if isinstance(options, TadCohortOptions):
-        within = "the larger bin size" if options.tolerance is None else f"{options.tolerance:,} bp"
+        within = _tolerance(result, options)
         sentences.append(f"Boundaries matched within {within}, a gap of up to twice that counting as one boundary.")
         if options.flatten:
             sentences.append(f"Nested sets were flattened to their {options.flatten} domains.")
     return " ".join(sentences + input_methods(result, result.scope))
+
+
+def _difference_methods(result: CohortComparison, differences: Differences) -> list[str]:
+    options = result.options
+    effect = "runs of bases at which the total variation distance between two groups' shares of the states"
+    if result.kind is TADS:
+        effect = "boundaries at which the difference between the shares of two groups that have them"
+    sentences = [
+        f"Candidate differences were {effect} was at least {options.min_support:g}, among the samples with data there."
+    ]
+    if any(total.passing is not None for total in differences.totals):
+        sentences.append(
+            "Where two samples of each group had data, their false discovery rate (q) was estimated from the summed "
+            "effects of the candidates under all other labellings of the samples, or 100 random ones "
+            f"(seed {options.seed}), and those with a q of at most {options.fdr:g} were counted."
+        )
+    return sentences
+
+
+def _tolerance(result: CohortComparison, options: TadCohortOptions) -> str:
+    if options.tolerance is not None:
+        return f"{options.tolerance:,} bp"
+    bin_sizes = {facts.bases.bin_size for facts in result.inputs}
+    if len(bin_sizes) == 1:
+        return f"one bin ({max(bin_sizes):,} bp)"
+    return f"the larger bin size of a pair, and within {max(bin_sizes):,} bp across the cohort"

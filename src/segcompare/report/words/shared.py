@@ -108,16 +108,19 @@ def input_methods(result: Comparison[InputFacts], scope: Scope, gap_label: str |
     return sentences
 
 
-def annotation_methods(annotations: Annotations) -> list[str]:
+def annotation_methods(annotations: Annotations, *, of_boundaries: bool) -> list[str]:
+    of_genes = (
+        "Genes were ranked by the changed shares of their promoters (2 kb on either side of each transcript's start) "
+        "and of their bodies."
+    )
+    enrichment = "the share of a state's bases inside the feature, over that share of all compared bases"
+    if of_boundaries:
+        of_genes = "A changed boundary was assigned to the genes of the domains on either side of it."
+        enrichment = "the share of boundaries with the feature within the tolerance, over that of all places in domains"
     sentences = []
-    if annotations.genes is not None and "boundary" in annotations.genes:
-        sentences.append("A changed boundary was assigned to the genes of the domains on either side of it.")
-    elif annotations.genes is not None:
-        sentences.append(
-            "Genes were ranked by the changed shares of their promoters (2 kb on either side of each transcript's "
-            "start) and of their bodies."
-        )
+    if annotations.genes is not None and annotations.genes.height:
+        sentences.append(of_genes)
     if annotations.features is not None:
         names = ", ".join(feature.name for feature in annotations.landmarks.features)
-        sentences.append(f"Enrichment for {names} is the observed overlap over that of all compared bases.")
+        sentences.append(f"Enrichment for {names} is {enrichment}.")
     return sentences

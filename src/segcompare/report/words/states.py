@@ -72,7 +72,7 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
         answer=[opening, *of_matches, *_change_sentences(result), *gene_sentences(annotations)],
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *of_inputs, *annotation_methods(annotations)]),
+        methods=" ".join([_methods(result), *of_inputs, *annotation_methods(annotations, of_boundaries=False)]),
         glossary=glossary(
             by_name(result.scores),
             "mutual",

@@ -47,12 +47,13 @@ def summary(result: TadComparison, annotations: Annotations) -> Summary:
         "replicates with `segcompare cohort tads --samples`."
     )
     title = f"TADs: {result.names[0]} (A) against {result.names[1]} (B)"
+    of_annotations = annotation_methods(annotations, of_boundaries=True)
     return Summary(
         title=title,
         answer=answer,
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *input_methods(result, result.scope), *annotation_methods(annotations)]),
+        methods=" ".join([_methods(result), *input_methods(result, result.scope), *of_annotations]),
         glossary=glossary((score.name for score in by_rank(result.scores)), result.changes, "boundary", "adjusted"),
     )
 
