@@ -1,5 +1,7 @@
 """A pair of segmentations or of TAD sets, with the user's genes and features."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import polars as pl
 
@@ -8,13 +10,15 @@ from segcompare.annotate.results import Annotations, Landmarks
 from segcompare.core.arrays import Ints, Mask, distinct
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.intervals import Intervals, concatenated, covered_by
-from segcompare.states.compare import StateComparison
-from segcompare.tads.compare import TadComparison
+
+if TYPE_CHECKING:
+    from segcompare.states.compare import StateComparison
+    from segcompare.tads.compare import TadComparison
 
 _NO_Q = {"q": pl.lit(None, pl.Float64), "passes": pl.lit(True)}  # A pair has no test, so every change counts.
 
 
-def annotate_states(found: StateComparison, landmarks: Landmarks) -> Annotations:
+def annotate_states(found: "StateComparison", landmarks: Landmarks) -> Annotations:
     genes = None
     if landmarks.genes and found.changes:
         changes = found.changes.regions.rename({"state_a": "from", "state_b": "to"}).with_columns(**_NO_Q)
@@ -26,7 +30,7 @@ def annotate_states(found: StateComparison, landmarks: Landmarks) -> Annotations
     return Annotations.of(landmarks, genes, enrichments)
 
 
-def annotate_tads(found: TadComparison, landmarks: Landmarks) -> Annotations:
+def annotate_tads(found: "TadComparison", landmarks: Landmarks) -> Annotations:
     enrichments: list[Enrichment] = []
     changed, flanks = [], []
     for side, change, name, domains in zip("ab", ("lost", "gained"), found.names, found.spans, strict=True):

@@ -19,7 +19,7 @@ from segcompare.cohort.state_pairs import load_kernel
 from segcompare.cohort.states import StateCohort
 from segcompare.cohort.streams import StateSample
 from segcompare.cohort.tads import TadCohort
-from segcompare.cohort.workers import Progress, Workers
+from segcompare.cohort.workers import Workers
 from segcompare.core.inputs import Annotation
 from segcompare.core.option import Number, Whole, listed
 from segcompare.core.options import (
@@ -36,7 +36,7 @@ from segcompare.core.options import (
 )
 from segcompare.core.origin import Origin
 from segcompare.core.prepare import Genome
-from segcompare.core.threads import Background
+from segcompare.core.threads import Background, Progress
 from segcompare.core.transform import with_signs_aligned
 from segcompare.errors import InputError, UsageError
 from segcompare.io.lookups import read_sample_sheet
@@ -115,9 +115,9 @@ def compare_cohort(
     of_states = StateCohortOptions(same_model=same_model, gap_label=gap_label, from_state=from_state, to_state=to_state)
     of_tads = TadCohortOptions(tolerance=tolerance, flatten=flatten)
     options: StateCohortOptions | TadCohortOptions
-    if kind == "states" and of_tads == TadCohortOptions():
+    if kind == "states" and of_tads.parameters() == TadCohortOptions().parameters():
         options = of_states.including(common)
-    elif kind == "tads" and of_states == StateCohortOptions():
+    elif kind == "tads" and of_states.parameters() == StateCohortOptions().parameters():
         options = of_tads.including(common)
     else:
         raise UsageError(

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from segcompare.api.keywords import documented
-from segcompare.cohort.workers import Progress
 from segcompare.core.inputs import Annotation, DomainSet, Emissions, Segmentation
 from segcompare.core.options import (
     ChromosomeOptions,
@@ -21,7 +20,7 @@ from segcompare.core.options import (
     Source,
 )
 from segcompare.core.prepare import Genome, Scope, mismatches, scope_of
-from segcompare.core.threads import map_threads
+from segcompare.core.threads import Progress, map_threads
 from segcompare.errors import InputError, UsageError
 from segcompare.io.emissions import read_emission_table
 from segcompare.io.lookups import read_genome

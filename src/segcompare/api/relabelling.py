@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from segcompare.core.options import (
     LabelMapSource,
     Lengths,
     ModelOptions,
+    NameOptions,
     ReadOptions,
     RelabelOptions,
     Source,
@@ -262,14 +264,15 @@ def run_relabel_by_emissions(
     if reading.label_map is not None:
         if options.labels is not None:
             raise UsageError("--labels and --label-map-b both name the reference's states; give one of them")
-        options = replace(options, labels=reading.label_map)
+        options = copy(options)
+        options.labels = reading.label_map
     reference_source = options.emissions_b if like is None else like
     own_source = options.model if options.emissions_a is None else options.emissions_a
     if reference_source is None or own_source is None:
         raise UsageError(
             "give a segmentation with --like; or the reference's emissions there, and A's with --emissions-a"
         )
-    (segments,), _ = read_inputs([a], read_comparable, replace(options, names=None))
+    (segments,), _ = read_inputs([a], read_comparable, options.including(NameOptions()))
     own = read_emission_table(own_source)
     labelled = under_labels(own, segments).with_origin(replace(own.origin, name=segments.name))
     labelled, reference = with_names([labelled, read_emission_table(reference_source, reading)], options.names)

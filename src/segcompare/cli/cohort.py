@@ -13,11 +13,11 @@ from segcompare.cli.files import cohort_files
 from segcompare.cli.flags import debug, takes
 from segcompare.cli.show import Output, say
 from segcompare.core.options import ReadOptions, StateCohortOptions, TadCohortOptions
+from segcompare.core.threads import Progress
 from segcompare.errors import InputError, UsageError
 
 if TYPE_CHECKING:
     from segcompare.cohort.pools import DaskClient
-    from segcompare.cohort.workers import Progress
 
 _CONNECT_SECONDS = 15
 
@@ -68,7 +68,7 @@ _add_command("states", StateCohortOptions, "All pairs of chromatin-state segment
 _add_command("tads", TadCohortOptions, "All pairs of TAD sets, from FILES or --samples.")
 
 
-def _bar(label: str) -> "Progress":
+def _bar(label: str) -> Progress:
     """A line that is written over, until all is done."""
 
     def advance(done: int, total: int) -> None:

@@ -1,6 +1,6 @@
 """The commands on one or two inputs. Each imports the library only once its inputs are being read."""
 
-from dataclasses import replace
+from copy import copy
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
@@ -237,11 +237,14 @@ def demo(output: Output, options: ThreadOptions) -> None:
     for name, introduction, result in (("states", _DEMO_STATES, of_states), ("tads", _DEMO_TADS, of_tads)):
         if not quiet:
             print_text(introduction)
-        replace(_into(output, name), json=False, quiet=quiet).deliver(result)
+        _into(output, name).including(Printing(quiet=quiet)).deliver(result)
     publish({path: of_bytes(content) for path, content in copies.items()}, ())
     if output.json:
         print_json({"states": of_states.summary, "tads": of_tads.summary})
 
 
 def _into(output: Output, subfolder: str) -> Output:
-    return replace(output, output=Path(output.output, subfolder) if output.output else None)
+    within = copy(output)
+    if output.output:
+        within.output = Path(output.output, subfolder)
+    return within

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,12 +48,10 @@ def print_json(value: Mapping[str, object]) -> None:
     print_text(json_text(value).rstrip())
 
 
-@dataclass(kw_only=True)
 class Quiet(Options):
     quiet: Switch = Option(bool, None, "Print no summary, notes or warnings.", default=False)
 
 
-@dataclass(kw_only=True)
 class Printing(Quiet):
     json: Switch = Option(bool, None, "Print the summary as JSON, for scripts.", default=False)
 
@@ -67,7 +64,6 @@ class Printing(Quiet):
             print_text(str(result))
 
 
-@dataclass(kw_only=True)
 class Output(WriteOptions, Printing):
     output: Option[str | Path, str | None] = Option(folder, "DIR", "Write the tables and the report into this folder.")
 

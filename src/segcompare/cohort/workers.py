@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 
 from segcompare.cohort.pools import DaskClient, pool_of
 from segcompare.core.scores import Scores
+from segcompare.core.threads import Progress
 
 Block = TypeVar("Block")
 Context = TypeVar("Context")
-Progress = Callable[[int, int], None]  # It is called with the pairs that are done, and the pairs in all.
 
 
 class ScoredPair(NamedTuple):

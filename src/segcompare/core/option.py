@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Generic, Self, SupportsFloat, SupportsIndex, TypeVar, cast
+from typing import Any, Generic, Self, SupportsFloat, SupportsIndex, TypeVar, cast, dataclass_transform
 
 from segcompare.errors import UsageError
 from segcompare.limits import MAX_MARGINS, MAX_NAME_CHARS
@@ -57,8 +57,19 @@ class Option(Generic[Given, Checked]):
             raise UsageError(f"{self.flag} takes {expected}, not {str(given)[:60]!r}") from None
 
 
+@dataclass_transform(kw_only_default=True)
 class Options:
-    """The base of the option classes."""
+    """The base of the option classes. They are built like dataclasses, which would slow the start of each command."""
+
+    def __init__(self, **given: object) -> None:
+        for option in self.declared():
+            setattr(self, option.name, given.pop(option.name, None))
+        if given:
+            raise TypeError(f"{type(self).__name__} has no option {', '.join(given)}")
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        """Check the options against each other."""
 
     @classmethod
     def declared(cls) -> list[Option[Any, Any]]:

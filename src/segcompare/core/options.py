@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from segcompare.core import option as check
@@ -44,7 +43,6 @@ File = Option[Source, Source | None]
 EmissionsFile: TypeAlias = "Option[Source | Emissions, Source | Emissions | None]"
 
 
-@dataclass(kw_only=True)
 class ReadOptions(Options):
     """What one input cannot say for itself. Each has a form per side of a pair, and a column in a sample sheet."""
 
@@ -84,7 +82,6 @@ class ReadOptions(Options):
         return ReadOptions(**(shared.parameters() | own))  # type: ignore[arg-type]
 
 
-@dataclass(kw_only=True)
 class ThreadOptions(Options):
     threads: Option[Whole, int | None] = Option(
         check.whole_from(1), "N", "How many processor cores to use. Default: all.", in_parameters=False
@@ -98,14 +95,12 @@ class ThreadOptions(Options):
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@dataclass(kw_only=True)
 class NameOptions(Options):
     names: Option[Iterable[object], tuple[str, ...] | None] = Option(
         check.names, "A,B", "A name for each input. Default: the names of their files.", in_parameters=False
     )
 
 
-@dataclass(kw_only=True)
 class BuildOptions(ThreadOptions):
     build_check: Switch = Option(
         bool,
@@ -116,7 +111,6 @@ class BuildOptions(ThreadOptions):
     )
 
 
-@dataclass(kw_only=True)
 class ChromosomeOptions(Options):
     chrom_sizes: Option[Source | Lengths, Source | Lengths | None] = Option(
         check.as_given, "FILE", "The lengths of the chromosomes. Rows that run past them are clipped."
@@ -126,7 +120,6 @@ class ChromosomeOptions(Options):
     )
 
 
-@dataclass(kw_only=True)
 class CommonOptions(NameOptions, ChromosomeOptions, BuildOptions):
     """The options of every comparison along a genome."""
 
@@ -137,7 +130,6 @@ class CommonOptions(NameOptions, ChromosomeOptions, BuildOptions):
     )
 
 
-@dataclass(kw_only=True)
 class LandmarkOptions(Options):
     genes: File = Option(check.as_given, "FILE", "Genes, as BED, GTF, GFF3 or a table: say which of them change.")
     features: Option[Sources, dict[str, Source] | list[Source] | None] = Option(
@@ -148,19 +140,16 @@ class LandmarkOptions(Options):
     )
 
 
-@dataclass(kw_only=True)
 class GapOptions(Options):
     gap_label: Text = Option(check.label, "NAME", "Take the bases that have no state as a state of this name.")
 
 
-@dataclass(kw_only=True)
 class LabelOptions(GapOptions):
     same_model: Switch = Option(
         bool, None, "One model made all inputs, so that E1 here is E1 there. Adds agreement and kappa.", default=False
     )
 
 
-@dataclass(kw_only=True)
 class MarkOptions(Options):
     one_to_one: Option[bool, bool | None] = Option(
         bool,
@@ -174,12 +163,10 @@ class MarkOptions(Options):
     )
 
 
-@dataclass(kw_only=True)
 class ConvertOptions(GapOptions, ChromosomeOptions, ThreadOptions):
     pass
 
 
-@dataclass(kw_only=True)
 class ModelOptions(MarkOptions, NameOptions, ThreadOptions):
     format: Text = Option(
         str, "NAME", "The file format (table, model, segway, ideas), where it is not recognised.", in_parameters=False
@@ -187,7 +174,6 @@ class ModelOptions(MarkOptions, NameOptions, ThreadOptions):
     sheet: Text = Option(str, "NAME", "The sheet to read, from Excel workbooks that hold several.", in_parameters=False)
 
 
-@dataclass(kw_only=True)
 class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
     emissions: EmissionsFile = Option(
         check.as_given, "FILE", "The emissions of the one model that made both inputs.", in_parameters=False
@@ -215,14 +201,12 @@ class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
             raise UsageError("give --emissions for one model, or both --emissions-a and --emissions-b for two")
 
 
-@dataclass(kw_only=True)
 class StateOptions(LandmarkOptions, MatchOptions):
     def __post_init__(self) -> None:
         self.check_emissions()
         self.changes = self.changes or self.genes is not None
 
 
-@dataclass(kw_only=True)
 class RelabelOptions(MatchOptions):
     labels: Option[LabelMapSource, LabelMapSource | None] = Option(
         check.as_given, "FILE", "Names for the reference's states: a state and its name per line.", in_parameters=False
@@ -243,14 +227,12 @@ class RelabelOptions(MatchOptions):
         return self.emissions_a is not None and self.emissions_b is None
 
 
-@dataclass(kw_only=True)
 class SeedOptions(Options):
     seed: Option[Whole, int] = Option(
         check.whole_from(0), "N", "Starts the random shuffles. The same seed gives the same result.", default=0
     )
 
 
-@dataclass(kw_only=True)
 class DomainOptions(SeedOptions, CommonOptions):
     tolerance: Length = Option(
         check.size_from(0), "SIZE", "How far apart two boundaries may lie and be one. Default: the larger bin size."
@@ -262,7 +244,6 @@ class DomainOptions(SeedOptions, CommonOptions):
     )
 
 
-@dataclass(kw_only=True)
 class TadOptions(LandmarkOptions, DomainOptions):
     permutations: Option[Whole, int] = Option(
         check.whole_from(0, MAX_PERMUTATIONS),
@@ -272,7 +253,6 @@ class TadOptions(LandmarkOptions, DomainOptions):
     )
 
 
-@dataclass(kw_only=True)
 class CohortOptions(LandmarkOptions, SeedOptions, CommonOptions):
     samples: File = Option(
         check.as_given,
@@ -295,7 +275,6 @@ class CohortOptions(LandmarkOptions, SeedOptions, CommonOptions):
     rank_by: Text = Option(str, "NAME", "List the samples by their similarity to this one.")
 
 
-@dataclass(kw_only=True)
 class StateCohortOptions(CohortOptions, LabelOptions):
     from_state: Text = Option(
         check.states, "STATE,...", "Keep only the bases that change from one of these states.", flag="--from"
@@ -305,12 +284,10 @@ class StateCohortOptions(CohortOptions, LabelOptions):
     )
 
 
-@dataclass(kw_only=True)
 class TadCohortOptions(CohortOptions, DomainOptions):
     pass
 
 
-@dataclass(kw_only=True)
 class WriteOptions(Options):
     report: Switch = Option(
         bool, None, "report.html is written, unless --no-report is given.", default=True, flag="--no-report"

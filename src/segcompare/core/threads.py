@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+Progress = Callable[[int, int], None]  # It is called with the items that are done, and the items in all.
 
 
 class Background(Generic[Outcome]):
