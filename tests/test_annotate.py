@@ -1,6 +1,8 @@
 """Genes and features."""
 
 import gzip
+import random
+from itertools import pairwise
 
 import polars as pl
 import pytest
@@ -26,6 +28,17 @@ GENE_FILES = {
     "strands as numbers": lines(TRANSCRIPTS, "{}\t{}\t{}\t{}\t1\t{}1").replace("+", ""),
     "biomart": "Gene stable ID\tGene name\tGene start (bp)\tGene end (bp)\tChromosome/scaffold name\tStrand\n"
     + lines(FROM_1, "ENSG{n}\t{3}\t{1}\t{2}\t{0}\t{4}1").replace("+", ""),
+    "scores of 1 and -1": lines(
+        [(*row, (-1) ** at) for at, row in enumerate(TRANSCRIPTS)], "{0}\t{1}\t{2}\t{3}\t{5}\t{4}"
+    ),
+    "the name first": lines(TRANSCRIPTS, "{3}\t{0}\t{1}\t{2}\t{4}"),
+    "granges": "seqnames\tstart\tend\twidth\tstrand\ttx_name\n" + lines(TRANSCRIPTS, "{0}\t{1}\t{2}\t9\t{4}\t{3}"),
+    "table browser": "#hg19.knownGene.name\thg19.knownGene.chrom\thg19.knownGene.strand\thg19.knownGene.txStart\t"
+    + "hg19.knownGene.txEnd\thg19.kgXref.geneSymbol\n"
+    + lines(TRANSCRIPTS, "uc{n}\t{0}\t{4}\t{1}\t{2}\t{3}"),
+    "biomart's transcripts": "Gene name,Chromosome/scaffold name,Strand,Gene start (bp),Gene end (bp),"
+    + "Transcript start (bp),Transcript end (bp),Transcript length\n"
+    + lines(FROM_1, "{3},{0},{4}1,1,99999,{1},{2},500"),
     "refGene": lines(TRANSCRIPTS, "585\tNM_{n}\t" + GENEPRED + "\t0\t{3}\tcmpl\tcmpl\t0,1,2,"),
     "refFlat": lines(TRANSCRIPTS, "{3}\tNM_{n}\t" + GENEPRED),
     "gtf": "#!genome-build x\n" + lines(FROM_1, GTF.replace("KIND", "transcript") + "\n" + GTF.replace("KIND", "exon")),
@@ -49,6 +62,17 @@ def test_each_gene_format_gives_the_same_genes(form, pack, write):
         ("TWO", "chr1", 30_000, 38_000, 1, 4_000, "Off", "On", 0.25, 2_000, "Off", "On"),
         ("ONE", "chr1", 10_000, 20_000, 0.5, 4_000, "Off", "On", 0.2, 2_000, "Off", "On"),
     ]
+
+
+def test_a_gtf_file_as_pyranges_reads_it_gives_the_same_genes(write):
+    header = ["Chromosome", "Source", "Feature", "Start", "End", "Score", "Strand", "Frame", "gene_id", "gene_name"]
+    rows = [
+        (chrom, "x", feature, start + offset, end, ".", strand, ".", f"G_{name}", name)
+        for chrom, start, end, name, strand in TRANSCRIPTS
+        for feature, offset in (("transcript", 0), ("exon", 3_000))
+    ]
+    genes = sc.compare_states(A, B, genes=pl.DataFrame(rows, schema=header, orient="row")).genes
+    assert genes.equals(sc.compare_states(A, B, genes=write(GENE_FILES["bed"])).genes)
 
 
 def test_genes_without_strands_are_pointed_out(write):
@@ -152,3 +176,30 @@ def test_the_simulated_groups_give_genes_and_features(kind, cli, tmp_path):
         "expected",
         "fold_enrichment",
     ]
+
+
+def genes_at(*bins):
+    return frame([("chr1", 40_000 * at - 500, 40_000 * at + 500, f"G{at}") for at in bins]).rename({"state": "gene"})
+
+
+def test_a_boundary_that_only_lost_its_partner_to_a_neighbour_changes_no_gene():
+    a, b = frame(scaled([(0, 10), (10, 11), (11, 30)])), frame(scaled([(0, 10), (10, 30)]))
+    result = sc.compare_tads(a, b, genes=genes_at(11), tolerance="40kb", permutations=0)
+    assert result.boundaries["partner"].null_count() == 1
+    assert result.genes.is_empty()
+
+
+def test_of_genes_that_span_a_boundary_the_one_furthest_from_any_other_comes_first():
+    a, b = frame(scaled(pairwise([0, 10, 13, 20, 30, 40]))), frame(scaled(pairwise([0, 10, 20, 40])))
+    more = scaled(pairwise(range(40, 200, 10)))
+    a, b = (frame([*one.rows(), *more]) for one in (a, b))
+    result = sc.compare_tads(a, b, genes=genes_at(13, 30), tolerance="40kb", permutations=0)
+    assert result.genes["gene"].to_list() == ["G30", "G13"]
+
+
+def test_random_peaks_are_not_enriched_at_boundaries_that_are_gaps():
+    domains = frame(scaled([(at, at + 8) for at in range(0, 30_000, 10)]))
+    starts = random.Random(0).sample(range(1_200_000_000), 3_000)
+    peaks = frame([("chr1", start, start + 200) for start in starts])
+    result = sc.compare_tads(domains, domains, features=peaks, tolerance="40kb", permutations=0)
+    assert result.features["fold_enrichment"][0] == pytest.approx(1, abs=0.1)

@@ -9,7 +9,7 @@ import pytest
 import twins
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from samples import flat_domains, frame, painted, read_tsv, scaled, segmentations, spans, tiling
+from samples import TADS, flat_domains, frame, painted, read_tsv, scaled, segmentations, spans, tiling
 
 import segcompare as sc
 from segcompare.cohort import state_pairs, streams
@@ -347,6 +347,11 @@ def test_groups_that_bear_the_samples_names_go_by_them():
     assert groups_from(pd.Series(["x", "y", "z"])) == ["x", "y", "z"]
     with pytest.raises(sc.UsageError, match="lacks the sample 2"):
         groups_from({1: "x", "c": "y"})
+    with pytest.raises(sc.UsageError, match="lacks the sample 1, 2, c"):
+        groups_from(pd.Series([*"xyz"], index=[*"pqr"]))
+    files = pd.Series(TADS, index=["wt", "ko"])
+    result = sc.compare_cohort("tads", files, groups=pd.Series({"ko": "y", "wt": "x"}))
+    assert result.samples.select("name", "group").rows() == [("wt", "x"), ("ko", "y")]
 
 
 def test_among_three_groups_the_strongest_difference_names_its_two():

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import twins
@@ -244,3 +246,16 @@ def test_signal_means_are_rejected_for_their_overlap_alone(write):
     text = str(sc.compare_states(a, b, emissions_a=ours, emissions_b=theirs))
     assert "they overlap no more than by chance" in text
     assert "differs by" not in text
+
+
+def test_a_mark_that_one_model_lacks_is_no_change():
+    a = frame(painted("1 " * 5 + "2 " * 10 + "3 " * 40))
+    b = frame(painted("PC " + "Tss " * 4 + "Enh " * 10 + "PC " * 10 + "Quies " * 30))
+    result = sc.compare_states(a, b, emissions_a=LACKING, emissions_b=REFERENCE, changes=True)
+    assert result.changes.totals.select("state_a", "state_b", "changed_bp").rows() == [("1", "PC", 200)]
+    assert "PC (not judged)" in " ".join(str(result).split())
+
+
+def test_a_relabelling_can_be_sent_to_another_process():
+    named = sc.relabel(frame(painted("x y y")), frame(painted("p q q")))
+    assert str(pickle.loads(pickle.dumps(named))) == str(named)

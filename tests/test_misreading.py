@@ -247,3 +247,9 @@ def test_state_by_line_without_its_two_first_lines_is_refused(write):
 def test_units_and_colours_beside_emissions_are_no_marks(write):
     table = "state\tcolour\tH3K4me3\tH3K27ac\n\t\tprob\tprob\n1\t255,0,0\t0.9\t0.5\n2\t0,128,0\t0.1\t0.2\n"
     assert sc.read_emissions(write(table)).to_frame().columns == ["state", "H3K4me3", "H3K27ac"]
+
+
+def test_regions_in_megabases_are_read_as_their_header_says(write):
+    states = frame(painted("x y", step=2_000_000))
+    exclude = write("chrom\tstart (Mb)\tend (Mb)\nchr1\t0.5\t3\n")
+    assert sc.compare_states(states, states, exclude=exclude).compared_bp == 1_500_000

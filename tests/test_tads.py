@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -242,3 +243,25 @@ def test_a_bridged_centromere_is_not_the_most_changed_region():
     merged = [*left[:8], (160, 200), *left[10:-1], (380, 720), *right[1:]]
     (most,) = compare(scaled(left + right), scaled(merged)).summary["most_changed"]
     assert (most["start"], most["end"]) == (160 * 40_000, 200 * 40_000)
+
+
+def test_the_stub_that_a_cut_leaves_of_a_domain_is_no_change():
+    a, b = frame([("chr1", 400_000, 1_200_105)]), frame([("chr1", 400_000, 1_200_000), ("chr1", 1_200_000, 2_400_000)])
+    exclude = frame([("chr1", 1_200_105, 3_000_000)])
+    result = sc.compare_tads(a, b, exclude=exclude, bin_size="40kb", permutations=0)
+    assert result.domains["change"].to_list() == ["conserved", "conserved", None]
+    assert result.changed_regions.is_empty()
+
+
+def test_the_edge_of_the_regions_is_no_hole_and_coverage_counts_within_them():
+    edges = list(range(0, 1_000, 10))
+    a, b = (frame(scaled(pairwise(edge for edge in edges if edge not in gone))) for gone in ([550], [510, 520]))
+    result = sc.compare_tads(a, b, regions=frame(scaled([(500, 600)])), permutations=0)
+    assert [region["change"] for region in result.summary["most_changed"]] == ["merged", "split"]
+    assert "4 Mb    100%" in str(result)
+
+
+def test_sets_that_share_their_boundaries_are_not_taken_for_two_builds():
+    fine = tiling(1, 400)
+    coarse = [("chr1", first[1], last[2]) for first, last in zip(fine[::8], fine[7::8], strict=True)]
+    assert not any("two genome builds" in warning for warning in sc.compare_tads(frame(fine), frame(coarse)).warnings)

@@ -217,3 +217,37 @@ def test_an_eigenvector_of_one_column_has_a_value_per_bin(write):
     rows = [("chr2", at * 10**5, (at + 1) * 10**5, value) for at, value in enumerate(WAVE, start=300)]
     read = sc.read_states(column, chrom="chr2", bin_size="100kb")
     assert read.to_frame().equals(sc.read_states(write(rows)).to_frame())
+
+
+@pytest.mark.parametrize(("header", "masked"), [("", ""), ("", '""'), ("PC1\n", '""'), ("", "0.0")])
+def test_masked_bins_before_the_first_value_keep_their_place(header, masked, write):
+    column = write(header + f"{masked}\n" * 300 + f"0.25\n{masked}\n-0.5\n")
+    rows = sc.read_states(column, chrom="chr1", bin_size=100).to_frame().rows()
+    assert rows == [("chr1", 30_000, 30_100, "A"), ("chr1", 30_200, 30_300, "B")]
+
+
+def test_signs_are_aligned_under_the_names_of_a_label_map(write):
+    labelled = sc.read_states(write(track([1, 1, 1, 1]), "first")).to_frame()
+    result = sc.compare_states(labelled, write(track([1, 1, -1, -1])), label_map={"A": "open", "B": "closed"})
+    assert result.scores["agreement"] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "E1,Active TSS\nE2,Weak enhancer\n",
+        "E1;Active TSS\nE2;Weak enhancer\n",
+        "E1 Active TSS\nE2 Weak enhancer\n",
+        ",old,new\n0,E1,Active TSS\n1,E2,Weak enhancer\n",
+        '"","old","new"\n"1","E1","Active TSS"\n"2","E2","Weak enhancer"\n',
+        '"old" "new"\n"1" "E1" "Active TSS"\n"2" "E2" "Weak enhancer"\n',
+    ],
+)
+def test_a_label_map_as_people_save_it(text, write):
+    renamed = sc.read_states(frame(painted("E1 E2")), label_map=write(text))
+    assert renamed.to_frame()["state"].to_list() == ["Active TSS", "Weak enhancer"]
+
+
+def test_a_missing_name_in_a_series_makes_a_gap():
+    names = pytest.importorskip("pandas").Series({"E1": "Tss", "E2": math.nan})
+    assert sc.read_states(frame(painted("E1 E2")), label_map=names).to_frame().rows() == painted("Tss .")

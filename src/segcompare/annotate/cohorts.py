@@ -47,7 +47,7 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, landmarks: L
             domains = concatenated(*map(cohort.domains_of, samples)).sorted_distinct()
             (share,) = cohort.votes.shares(samples, np.ones((1, len(samples)), dtype=bool))
             edges = distinct(cohort.votes.positions[share >= 0.5], domains.merged().start)
-            changed.append(own.select("q", "passes", position=at, change=pl.lit(change)))
+            changed.append(own.select("q", "passes", position=at, strength="effect", change=pl.lit(change)))
             flanks.append(flanks_of(Intervals(at - cohort.tolerance, at + cohort.tolerance), edges, domains))
             if all(groups):
                 passing = at[own["passes"].to_numpy()]
@@ -67,7 +67,9 @@ def _by_groups(found: CohortComparison) -> dict[tuple[str, str], pl.DataFrame]:
         tables = rows.partition_by("group_from", "group_to", as_dict=True)
         return {(str(one), str(other)): table for (one, other), table in tables.items()}
     texts = dict.fromkeys(("chrom", "from", "to"), pl.String)
-    empty = pl.DataFrame(schema={**texts, "start": pl.Int64, "end": pl.Int64, "q": pl.Float64, "passes": pl.Boolean})
+    empty = pl.DataFrame(
+        schema=texts | {"start": pl.Int64, "end": pl.Int64, "effect": pl.Float64, "q": pl.Float64, "passes": pl.Boolean}
+    )
     return {("", ""): empty}
 
 

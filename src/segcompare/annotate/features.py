@@ -10,6 +10,8 @@ from segcompare.core.arrays import sum_by
 from segcompare.core.intervals import Intervals, covered_by
 from segcompare.core.runs import Runs
 
+_WIDTH_STEPS = 20
+
 
 class Feature(NamedTuple):
     """Merged regions on the compared chromosomes."""
@@ -45,14 +47,29 @@ def of_states(features: Sequence[Feature], sample: str, labels: Sequence[str], r
 def of_boundaries(
     features: Sequence[Feature], sample: str, subsets: dict[str, Intervals], domains: Intervals, tolerance: int
 ) -> Iterator[Enrichment]:
-    """The share of boundaries with a feature within the tolerance, beside that share of all places in the domains."""
+    """The share of boundaries with a feature within the tolerance, beside that share by chance."""
     cover = domains.merged()
     for feature in features:
-        near = Intervals(feature.spans.start - tolerance, feature.spans.end + tolerance).merged()
-        expected = _share(int(covered_by(cover, near).sum()), cover.total)
+        near = _widened(feature.spans, tolerance)
         for subset, boundaries in subsets.items():
             touching = covered_by(Intervals(boundaries.start - 1, boundaries.end + 1), near) > 0
-            yield Enrichment(feature.name, sample, subset, _share(int(np.sum(touching)), len(boundaries)), expected)
+            observed = _share(int(np.sum(touching)), len(boundaries))
+            yield Enrichment(feature.name, sample, subset, observed, _by_chance(boundaries, near, cover, tolerance))
+
+
+def _by_chance(boundaries: Intervals, near: Intervals, cover: Intervals, tolerance: int) -> float | None:
+    """A boundary that is a gap reaches further than an edge, by half its width. Widths are rounded, to have few."""
+    if not len(cover):
+        return None
+    step = max(1, tolerance // _WIDTH_STEPS)
+    half_widths = np.rint(boundaries.size / 2 / step).astype(np.int64) * step
+    reaches, counts = np.unique(half_widths if len(boundaries) else [0], return_counts=True)
+    shares = [covered_by(cover, _widened(near, reach)).sum() / cover.total for reach in reaches.tolist()]
+    return float(np.dot(shares, counts / counts.sum()))
+
+
+def _widened(spans: Intervals, margin: int) -> Intervals:
+    return Intervals(spans.start - margin, spans.end + margin).merged()
 
 
 def _share(part: int, whole: int) -> float | None:

@@ -98,9 +98,10 @@ class Genes:
         return self.table[ranked["index"]].hstack(ranked.select(*details, "q"))
 
     def beside_boundaries(self, boundaries: pl.DataFrame, flanks: Intervals) -> pl.DataFrame:
-        """From boundaries with `position` on the axis, change, q and `passes`, and the domains on both sides of each.
+        """From boundaries with `position` on the axis, change, strength, q and `passes`, and the domains beside each.
 
-        Each gene there gets its nearest boundary, one that passes if it has any. The nearest genes come first.
+        Each gene there gets its nearest boundary, one that passes if it has any. The nearest genes come first, and
+        among the many that span a boundary, those of the strongest.
         """
         order = np.argsort(flanks.start, kind="stable")
         row, part, _ = overlaps(flanks[order], self.bodies.spans, limited=False)
@@ -110,6 +111,6 @@ class Genes:
         distance = np.maximum(np.maximum(body.start - at, at - body.end), 0)
         near = near.with_columns(index=self.bodies.gene[part], boundary=base_of(at), distance=distance)
         near = near.with_columns(pl.col("q").min().over("index"))
-        ranked = near.sort(~pl.col("passes"), "distance", "q", "index", "boundary")
+        ranked = near.sort(~pl.col("passes"), "distance", "q", -pl.col("strength"), "index", "boundary")
         ranked = ranked.unique("index", keep="first", maintain_order=True)
         return self.table[ranked["index"]].hstack(ranked.select("change", "boundary", "distance", "q"))

@@ -32,18 +32,19 @@ def annotate_states(found: "StateComparison", landmarks: Landmarks) -> Annotatio
 
 def annotate_tads(found: "TadComparison", landmarks: Landmarks) -> Annotations:
     enrichments: list[Enrichment] = []
-    changed, flanks = [], []
-    for side, change, name, domains in zip("ab", ("lost", "gained"), found.names, found.spans, strict=True):
+    for side, name, domains in zip("ab", found.names, found.spans, strict=True):
         rows = found.boundaries.filter(side=side)
         boundaries = found.scope.chroms.spans_of(rows)
         is_matched = rows["partner"].is_not_null().to_numpy()
-        unmatched = boundaries[~is_matched]
-        subsets = {"all": boundaries, "matched": boundaries[is_matched], "unmatched": unmatched}
+        subsets = {"all": boundaries, "matched": boundaries[is_matched], "unmatched": boundaries[~is_matched]}
         enrichments += of_boundaries(landmarks.features, name, subsets, domains, found.boundary_counts.tolerance)
-        changed.append(pl.DataFrame({"position": unmatched.middle}).with_columns(change=pl.lit(change), **_NO_Q))
-        flanks.append(flanks_of(unmatched, distinct(domains.start, domains.end), domains))
     genes = None
     if landmarks.genes:
+        changed, flanks = [], []
+        for change, own, domains in zip(("lost", "gained"), (found.lost, found.gained), found.spans, strict=True):
+            rows = pl.DataFrame({"position": own.spans.middle, "strength": own.strength})
+            changed.append(rows.with_columns(change=pl.lit(change), **_NO_Q))
+            flanks.append(flanks_of(own.spans, distinct(domains.start, domains.end), domains))
         genes = landmarks.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks)).drop("q")
     return Annotations.of(landmarks, genes, enrichments)
 

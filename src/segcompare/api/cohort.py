@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, cast
 
 from segcompare.annotate.cohorts import annotate_state_cohort, annotate_tad_cohort
 from segcompare.annotate.results import Landmarks
@@ -21,7 +21,7 @@ from segcompare.cohort.streams import StateSample
 from segcompare.cohort.tads import TadCohort
 from segcompare.cohort.workers import Workers
 from segcompare.core.inputs import Annotation
-from segcompare.core.option import Number, Whole, listed
+from segcompare.core.option import Number, Whole, listed, text_of
 from segcompare.core.options import (
     FDR,
     MIN_SUPPORT,
@@ -189,9 +189,15 @@ def _read_compact(one: Input, genome: Genome) -> StateSample:
 def _inputs(files: Iterable[Source | Annotation] | Mapping[str, Source | Annotation]) -> list[Input]:
     if isinstance(files, str | os.PathLike | Annotation) or hasattr(files, "columns"):
         raise UsageError("give either a list of files or --samples")
-    if isinstance(files, Mapping):
-        return [Input(source=file, name=str(name)) for name, file in files.items()]
+    if isinstance(files, Mapping) or _has_text_keys(files):
+        by_name = cast(Mapping[object, Source | Annotation], files)
+        return [Input(source=file, name=str(name)) for name, file in by_name.items()]
     return [Input(source=file) for file in files]
+
+
+def _has_text_keys(given: object) -> bool:
+    """As a pandas Series does whose index holds names, and not the numbers of its rows."""
+    return hasattr(given, "keys") and any(isinstance(key, str) for key in list(given.keys()))
 
 
 def _check_sample_count(count: int) -> None:
@@ -207,7 +213,7 @@ class _Grouping:
     """The groups as they were given: in the order of the samples, or by their names."""
 
     def __init__(self, given: Iterable[object]) -> None:
-        self._is_mapping = isinstance(given, Mapping)
+        self._is_by_name = isinstance(given, Mapping) or _has_text_keys(given)
         self._keys: list[object] = list(given.keys()) if hasattr(given, "keys") else []
         self._groups = [_group_name(group) for group in listed(given.values() if isinstance(given, Mapping) else given)]
         self.count = len({*self._groups} - {None})
@@ -215,12 +221,13 @@ class _Grouping:
             raise InputError(f"{self.count:,} groups, over the limit of {MAX_GROUPS}; check the group column")
 
     def of(self, names: Sequence[str]) -> list[str | None]:
-        """A Series goes by its index if that names the samples. Row numbers may equal a few names by chance."""
+        """An index of numbers names the samples only if it has them all, as row numbers may equal a few by chance."""
         by_name = dict(zip(map(str, self._keys), self._groups, strict=False))
-        has_names = by_name.keys() >= set(names) or not set(names).isdisjoint(self._keys)
-        if has_names or self._is_mapping:
+        if self._is_by_name or by_name.keys() >= set(names):
             if missing := [name for name in names if name not in by_name]:
-                raise UsageError(f"`groups` lacks the sample {first_few(missing)}; give each a group, or None")
+                raise UsageError(
+                    f"`groups` lacks the sample {first_few(missing)}; add it, or give a list in the samples' order"
+                )
             return [by_name[name] for name in names]
         if len(self._groups) != len(names):
             raise UsageError(f"`groups` takes {len(names)} values, one per sample, not {len(self._groups)}")
@@ -228,10 +235,7 @@ class _Grouping:
 
 
 def _group_name(group: object) -> str | None:
-    """None, NaN and pandas' NA are no group. The text "None" is one."""
-    if not isinstance(group, str) and str(group) in ("None", "nan", "<NA>"):
-        return None
-    return one_line(str(group)) or None
+    return one_line(text_of(group)) or None
 
 
 def _check_rank_by(wanted: str | None, names: list[str]) -> None:

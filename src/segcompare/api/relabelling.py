@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -44,11 +44,8 @@ from segcompare.units import Size
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Evidence:
-    """`matches_under` gives the same matches with other names for the reference's states."""
-
     found: StateComparison | ModelComparison
     matches: Matches
-    matches_under: Callable[[tuple[str, ...]], Matches]
     segments: Segmentation
     emissions: Emissions | None
     colors: dict[str, str]
@@ -239,14 +236,9 @@ def relabel(
 def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
     options.check_emissions()
     found = compare_segmentations(*read_state_pair(a, like, options, b_is_reference=True), options)
-
-    def matches_under(labels: tuple[str, ...]) -> Matches:
-        return match_states(replace(found.evidence, labels_b=labels), found.rule, found.namesakes)
-
     evidence = _Evidence(
         found=found,
         matches=found.matches,
-        matches_under=matches_under,
         segments=found.a.segments,
         emissions=found.a.emissions,
         colors=found.b.segments.colors,
@@ -278,15 +270,7 @@ def run_relabel_by_emissions(
     labelled, reference = with_names([labelled, read_emission_table(reference_source, reading)], options.names)
     found = compare_emissions(labelled, [reference], ModelOptions(one_to_one=options.one_to_one, marks=options.marks))
     found = replace(found, side_files=(segments.origin,))
-    (pair,) = found.pairs
-    evidence = _Evidence(
-        found=found,
-        matches=pair.matches,
-        matches_under=partial(match_emissions, pair.emissions, labelled.states, rule=found.rule),
-        segments=segments,
-        emissions=own,
-        colors={},
-    )
+    evidence = _Evidence(found=found, matches=found.pairs[0].matches, segments=segments, emissions=own, colors={})
     return _relabelled(evidence, options)
 
 
@@ -315,5 +299,13 @@ def _relabelled(evidence: _Evidence, options: RelabelOptions) -> Relabelled:
         own_warnings=tuple(warning for warning in found.own_warnings if warning != NO_AGREEMENT),
     )
     renamed = renamings(evidence.matches, names, colors)
-    under_new_names = evidence.matches_under(tuple(names.get(label, label) for label in reference_labels))
+    under_new_names = _matches_under(found, tuple(names.get(label, label) for label in reference_labels))
     return Relabelled(replace(evidence, found=found, matches=under_new_names), renamed, model)
+
+
+def _matches_under(found: StateComparison | ModelComparison, names: tuple[str, ...]) -> Matches:
+    """The same matches, with these names for the reference's states also in their reasons."""
+    if isinstance(found, StateComparison):
+        return match_states(replace(found.evidence, labels_b=names), found.rule, found.namesakes)
+    (pair,) = found.pairs
+    return match_emissions(pair.emissions, [match.state for match in pair.matches.a], names, found.rule)

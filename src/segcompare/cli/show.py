@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from segcompare.cli.files import Foreseen
-from segcompare.core.option import Option, Options, folder
+from segcompare.core.option import Option, Options, path
 from segcompare.core.options import Switch, WriteOptions
 from segcompare.errors import UsageError, with_flags
 from segcompare.io.publish import check_folder
@@ -65,7 +65,7 @@ class Printing(Quiet):
 
 
 class Output(WriteOptions, Printing):
-    output: Option[str | Path, str | None] = Option(folder, "DIR", "Write the tables and the report into this folder.")
+    output: Option[str | Path, str | None] = Option(path, "DIR", "Write the tables and the report into this folder.")
 
     def check(self, foreseen: Foreseen) -> None:
         """Fail before any work is done."""

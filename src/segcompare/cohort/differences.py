@@ -16,7 +16,6 @@ import polars as pl
 from segcompare.core.arrays import Floats, Ints, Mask
 from segcompare.limits import MAX_DIFFERENCES
 
-OTHER_GROUPS = "others"
 _LABELLINGS = 100
 
 
@@ -113,8 +112,11 @@ def each_pair(members: Mapping[str, list[int]]) -> Contrasts:
 
 
 def each_against_the_rest(members: Mapping[str, list[int]]) -> Contrasts:
+    rest = "others"
+    while rest in members:
+        rest = f"all {rest}"
     return {
-        (OTHER_GROUPS, name): ([sample for other in members if other != name for sample in members[other]], own)
+        (rest, name): ([sample for other in members if other != name for sample in members[other]], own)
         for name, own in members.items()
     }
 

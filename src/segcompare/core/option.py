@@ -6,7 +6,7 @@ the check of its value, and its entry in the parameters of summary.json.
 
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Generic, Self, SupportsFloat, SupportsIndex, TypeVar, cast, dataclass_transform
@@ -104,6 +104,16 @@ def listed(values: object) -> list[object]:
     return list(values) if isinstance(values, Iterable) else [values]
 
 
+def text_of(value: object) -> str:
+    """None, NaN and pandas' NA are no text. The text "None" is one.
+
+    >>> text_of(3), text_of(math.nan), text_of("None")
+    ('3', '', 'None')
+    """
+    is_missing = not isinstance(value, str) and str(value) in ("None", "nan", "<NA>")
+    return "" if is_missing else str(value)
+
+
 def size_from(minimum: int) -> Callable[[Size], int]:
     def check(given: Size) -> int:
         bases = parse_size(given)
@@ -153,7 +163,7 @@ def label(given: object) -> str:
 
 def names(given: Iterable[object]) -> tuple[str, ...]:
     texts = tuple(str(name) for name in listed(given))
-    if "" in texts:
+    if "" in texts or isinstance(given, Mapping):
         raise ExpectedError("a name for each input, separated by commas")
     return texts
 
@@ -202,17 +212,18 @@ def sources(given: Mapping[str, Item] | Iterable[Item] | Item) -> dict[str, Item
     """One file or frame, several, or several by name."""
     if isinstance(given, Mapping):
         return {str(name): source for name, source in given.items()}
-    return list(given) if isinstance(given, list | tuple | Iterator) else [cast(Item, given)]
+    is_one = isinstance(given, str) or hasattr(given, "columns") or not isinstance(given, Iterable)
+    return [cast(Item, given)] if is_one else list(cast(Iterable[Item], given))
 
 
 def states(given: object) -> str:
     return ",".join(map(str, listed(given)))
 
 
-def folder(given: str | os.PathLike[str]) -> str:
-    if not os.fspath(given):
-        raise ExpectedError("the name of a folder")
-    return os.fspath(given)
+def path(given: object) -> str:
+    if not isinstance(given, str | os.PathLike) or not os.fspath(given):
+        raise ExpectedError("a path")
+    return str(os.fspath(given))
 
 
 def _number(given: object) -> float:

@@ -68,7 +68,7 @@ class ReadOptions(Options):
     )
     sheet: Text = Option(str, "NAME", "The sheet to read, from an Excel workbook that holds several.")
     chain: Option[str | os.PathLike[str], str | None] = Option(
-        os.fspath, "FILE", "Lift the input over to another genome build, through this UCSC chain file."
+        check.path, "FILE", "Lift the input over to another genome build, through this UCSC chain file."
     )
     label_map: Option[LabelMapSource, LabelMapSource | None] = Option(
         check.as_given,

@@ -58,19 +58,24 @@ def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> 
 def with_signs_aligned(inputs: Sequence[Segmentation]) -> list[Segmentation]:
     """Each region of an eigenvector follows the first input that has it. Those with labels go first, and never turn."""
     labelled = [one for one in inputs if not one.extent.is_eigenvector]
-    references = [one for one in labelled if {"A", "B"} <= {label[0] for label in one.labels}]
-    aligned = []
+    aligned: list[Segmentation] = []
     for one in inputs:
         undecided = one.extent.sign_regions
         if undecided is not None:
+            references = [other for other in labelled if _has_compartments(other, one.labels)]
+            references += [other for other in aligned if other.extent.is_eigenvector]
             if not references:
                 one = _with_note(one, _WHICH_IS_ACTIVE)
             for reference in references:
                 if len(undecided) and len(one.labels) == 2:
                     one, undecided = _turned_like(reference, one, undecided)
-            references.append(one)
         aligned.append(one)
     return aligned
+
+
+def _has_compartments(segments: Segmentation, compartments: Sequence[str]) -> bool:
+    """A and B, or what a label map calls them; whole or as subcompartments."""
+    return all(any(label.startswith(compartment) for label in segments.labels) for compartment in compartments)
 
 
 def _turned_like(reference: Segmentation, segments: Segmentation, regions: Intervals) -> tuple[Segmentation, Intervals]:

@@ -55,6 +55,12 @@ def missing_options(options: ReadOptions, *, has_chrom: bool, in_bins: bool) -> 
     return doubts
 
 
+def stated_unit(table: Table, columns: Columns) -> str | None:
+    """kb or Mb, if the header of the starts says so."""
+    unit = _UNIT_IN_HEADER.search("".join(table.header[columns.start : columns.start + 1]))
+    return {"k": "kb", "m": "Mb"}[unit[1].lower()] if unit else None
+
+
 def check_columns(table: Table, columns: Columns, kind: InputKind, options: ReadOptions) -> None:
     """Refuse a table whose first rows do not hold a chromosome, a start and an end in the columns that were taken."""
     if columns.in_one_cell:
@@ -64,10 +70,8 @@ def check_columns(table: Table, columns: Columns, kind: InputKind, options: Read
         raise table.error("each row lists the bins of a domain; give a table of chromosome, start and end instead")
     starts, ends = numbers(table, columns.start), numbers(table, columns.end)
     backwards = len(starts) > 2 and mostly(end < start for start, end in zip(starts, ends, strict=True))
-    unit = _UNIT_IN_HEADER.search("".join(table.header[columns.start : columns.start + 1]))
-    if unit and not options.coordinates:
-        name = "kb" if unit[1].lower() == "k" else "Mb"
-        unit_doubt = Doubt(f"the positions are in {name}", (f"--coordinates={name}",))
+    if (unit := stated_unit(table, columns)) and not options.coordinates:
+        unit_doubt = Doubt(f"the positions are in {unit}", (f"--coordinates={unit}",))
         raise ask(table, [unit_doubt, *missing_options(options, has_chrom=columns.chrom is not None, in_bins=False)])
 
     unreadable = not all(any(map(is_number, table.column(at))) for at in (columns.start, columns.end))

@@ -13,8 +13,8 @@ from segcompare.io.table import Table
 from segcompare.units import first_few
 
 _CHROM = ("chrom", "chr", "chromosome", "seqnames", "seqname", "seqid", "contig", "scaffold")
-_START = ("start", "chromstart", "chrom_start", "begin", "from", "from.coord", "posst")
-_END = ("end", "chromend", "chrom_end", "stop", "to", "to.coord", "posed")
+_START = ("start", "chromstart", "chrom_start", "begin", "from", "from.coord", "posst", "txstart")
+_END = ("end", "chromend", "chrom_end", "stop", "to", "to.coord", "posed", "txend")
 _POINT = ("position", "pos", "boundary", "midpoint", "coordinate")
 _MOST_SEARCHED = 20
 

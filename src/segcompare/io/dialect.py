@@ -9,13 +9,13 @@ from itertools import chain, islice, repeat
 _HEAD_LINES = 200
 _HEAD_BYTES = 2**20
 _CELL_CHARS = 40  # These are enough to tell a number.
-_SEPARATORS = ("\t", " ", ";", ",")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[,.'\u2019 \u00a0\u202f]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?")
 _COMMENT = re.compile(r'"?(?:#|(?:track|browser)[ \t]|sep=.$)')
 CHROMOSOME = re.compile(r"chr(?:\d\w*|[XYZWM]|Un\w*)", re.IGNORECASE)
 # A place in one cell: chr1:400000-800000, chr1-400000, chr1_400000_800000, or Crane's bin20|hg19|chr1:800001-840001.
 LOCUS = r"^(?:.*\|)?(?P<chrom>[^\s:|]+?)[-:_](?P<start>0|\d[\d,]{2,})(?:(?:-|_|\.\.)(?P<end>\d[\d,]{2,}))?$"
 _UNIT = re.compile(r"[(\[]?(?:(?P<scaled>[kM]bp?)|bp|nt|bases|%|-|prob\w*|)[)\]]?", re.IGNORECASE)
+_RGB = re.compile(r"\b\d{1,3},\d{1,3},\d{1,3}\s*$")
 _REMARK = re.compile(r"\s*\([^()]*\)")
 
 
@@ -50,11 +50,7 @@ def sniff(data: bytes, *, numeric: bool) -> Dialect:
     head = _head(data)
     lines = {at: line for at, line in enumerate(head) if line.strip(' \t,;"') and not _COMMENT.match(line.lstrip())}
     probes = [line[:500] for line in lines.values()]
-    if numeric:
-        probes = probes[-20:]  # These are past any title.
-    has_tabs = all(line.count("\t") > 3 for line in probes)  # Commas then divide only the lists inside cells.
-    separators = _SEPARATORS[:2] if has_tabs else _SEPARATORS
-    separator = max(separators, key=lambda candidate: _fit(probes, candidate, numeric))
+    separator = _separator(probes, numeric)
     rows = {at: cells for at, line in lines.items() if (cells := split(line, separator))}
     width = max(map(len, rows.values()), default=0)
     first = next((at for at, cells in rows.items() if not numeric or _is_data(cells, width)), len(head))
@@ -87,11 +83,24 @@ def _head(data: bytes) -> list[str]:
     for raw in islice(io.BytesIO(data), 500 * _HEAD_LINES):
         lines.append(raw.decode().rstrip("\r\n"))
         size += len(raw)
-        if raw[:1] not in b"#\r\n":
+        if raw.strip(b'"\r\n') and not raw.startswith(b"#"):
             rows += 1
         if rows >= _HEAD_LINES or (rows > 5 and size > _HEAD_BYTES):
             break
     return lines
+
+
+def _separator(lines: list[str], numeric: bool) -> str:
+    """The one that fits best; on a tie, the first."""
+    if numeric:
+        lines = lines[-20:]  # These are past any title.
+        candidates = "\t ;,"
+    else:
+        lines = [_RGB.sub("rgb", line) for line in lines]
+        candidates = "\t;, "  # Names hold spaces more often than commas.
+    if all(line.count("\t") > 3 for line in lines):
+        candidates = "\t "  # Commas divide only the lists inside cells.
+    return max(candidates, key=lambda candidate: _fit(lines, candidate, numeric))
 
 
 def _fit(lines: list[str], separator: str, numeric: bool) -> tuple[int, ...]:

@@ -11,17 +11,9 @@ from segcompare.io.table import Table, cell, text
 
 _PARTS = r"exon|CDS|\w*UTR|\w*utr|\w+_codon|Selenocysteine"
 _PART_LINE = re.compile(rf"\n[^\t\n]*\t[^\t\n]*\t(?:{_PARTS})\t[^\n]*".encode())
-_SYMBOL = ("gene_name", "genename", "symbol", "gene_symbol", "gene name", "hgnc symbol", "hgnc_symbol", "name2")
-_NAME = (
-    *_SYMBOL,
-    "external_gene_name",
-    "gene",
-    "name",
-    "gene_id",
-    "gene stable id",
-    "ensembl gene id",
-    "ensembl_gene_id",
-)
+_SYMBOL = ("symbol", "gene_symbol", "genesymbol", "hgnc symbol", "hgnc_symbol", "external_gene_name", "name2")
+_ID = ("gene_id", "geneid", "gene stable id", "ensembl gene id", "ensembl_gene_id")
+_NAME = ("gene_name", "genename", "gene name", *_SYMBOL, "gene", "name", *_ID)
 _BIOMART = (
     ("chromosome/scaffold name", "chromosome name", "chromosome_name"),
     ("transcript start", "transcript_start", "gene start", "start_position"),
@@ -60,21 +52,25 @@ def _gff(table: Table, _: ReadOptions) -> Layout:
     return Layout(rows=named, coordinates="1-based", if_empty="no row is a gene or a transcript")
 
 
+def _is_gff(table: Table) -> bool:
+    """PyRanges keeps GFF's columns, but gives each attribute one of its own."""
+    return is_gff(table) and table.find(*_NAME) is None
+
+
 def _strand_column(table: Table) -> int | None:
-    """Under that header, where it may hold Ensembl's 1 and -1; or else the first that holds nothing but strands."""
+    """Under that header; or else the first of + and -; or else, without a header, the first of Ensembl's 1 and -1."""
     if (named := table.find("strand")) is not None:
         return named
-    for at in range(1, table.width):
-        values = set(table.column(at)) - {"."}
-        if values and (values <= {"+", "-"} or values - {"1", "+1"} == {"-1"}):
-            return at
-    return None
+    values = {at: set(table.column(at)) - {"."} for at in range(1, table.width)}
+    of_signs = [at for at, own in values.items() if own and own <= {"+", "-"}]
+    of_numbers = [at for at, own in values.items() if own - {"1", "+1"} == {"-1"} and not table.has_own_header]
+    return next(iter(of_signs + of_numbers), None)
 
 
 def _is_genepred(table: Table) -> bool:
-    """UCSC's tables have the strand between the chromosome and the transcript's ends, then those of its coding part."""
+    """UCSC's dumps have the strand between the chromosome and the transcript's ends, then those of its coding part."""
     strand = _strand_column(table)
-    if strand not in (2, 3) or numeric(table, 1, 2):
+    if table.has_own_header or strand not in (2, 3) or numeric(table, 1, 2):
         return False
     return numeric(table, *range(strand + 1, strand + 6))
 
@@ -82,10 +78,9 @@ def _is_genepred(table: Table) -> bool:
 def _genepred(table: Table, _: ReadOptions) -> Layout:
     """The extended form has the gene's name in its twelfth field, and refFlat before the transcript's."""
     strand = _strand_column(table) or 0
-    name = table.find(*_NAME)
-    if name is None:
-        is_extended = table.width > strand + 10 and set(table.column(strand + 10)) <= {"cmpl", "incmpl", "none", "unk"}
-        name = strand + 9 if is_extended else int(numeric(table, 0))
+    name = 1 if numeric(table, 0) else 0  # UCSC's index of bins may come first.
+    if set(table.column(strand + 10)) <= {"cmpl", "incmpl", "none", "unk"}:
+        name = strand + 9
     return Layout(rows=pick(table, chrom=strand - 1, start=strand + 1, end=strand + 2, label=name, strand=strand))
 
 
@@ -94,20 +89,31 @@ def _biomart_columns(table: Table) -> Columns | None:
     return None if chrom is None or start is None or end is None else Columns(chrom, start, end)
 
 
+def _name_columns(table: Table, columns: Columns, strand: int | None) -> list[int]:
+    """By their headers, the best first; or else BED's fourth, or the first other one with text."""
+    if named := [at for title in _NAME if (at := table.find(title)) is not None and at < table.width]:
+        return named
+    for at in (*range(columns.end + 1, table.width), *range(columns.end)):
+        is_fourth_of_bed = at == columns.end + 1 and not table.has_own_header
+        is_filled = bool(set(table.column(at)) - {".", ""})
+        if at not in (*columns, strand) and is_filled and (is_fourth_of_bed or not numeric(table, at)):
+            return [at]
+    raise table.error("the genes have no names; give BED with a name in its fourth column, GTF or GFF3")
+
+
 def _named_rows(table: Table, _: ReadOptions) -> Layout:
     of_biomart = _biomart_columns(table)
     columns = of_biomart or interval_columns(table)
-    named = [at for title in _NAME if (at := table.find(title)) is not None] or [columns.end + 1]
-    if named[0] >= table.width or not set(table.column(named[0])) - {".", ""}:
-        raise table.error("the genes have no names; give BED with a name in its fourth column, GTF or GFF3")
-    name = pl.coalesce(cell(at).cast(pl.String) for at in named)  # Ensembl has genes with only an id.
     strand = _strand_column(table)
-    rows = pick_intervals(table, columns, label=name, strand=pl.lit(".") if strand is None else strand)
-    return Layout(rows=rows, coordinates="1-based" if of_biomart else None)
+    # Ensembl has genes with only an id.
+    name = pl.coalesce(cell(at).cast(pl.String) for at in _name_columns(table, columns, strand))
+    keep = text(2).str.contains("gene$|^transcript$") if is_gff(table) else None
+    rows = pick_intervals(table, columns, keep, label=name, strand=pl.lit(".") if strand is None else strand)
+    return Layout(rows=rows, columns=columns, coordinates="1-based" if of_biomart else None)
 
 
 GENE_FORMATS = (
-    Format("gff", "", is_gff, _gff),
+    Format("gff", "", _is_gff, _gff),
     Format("genepred", "read as UCSC's genePred", _is_genepred, _genepred),
     Format("bed", "", lambda _: True, _named_rows),
 )

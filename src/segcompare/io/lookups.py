@@ -11,6 +11,7 @@ import polars as pl
 
 from segcompare.core.chromosomes import chromosome_keys
 from segcompare.core.labels import LabelMap
+from segcompare.core.option import text_of
 from segcompare.core.options import ChromosomeOptions, LabelMapSource, Lengths, ReadOptions, Source
 from segcompare.core.origin import Origin
 from segcompare.core.palette import parse_color
@@ -19,6 +20,7 @@ from segcompare.errors import InputError, UsageError
 from segcompare.io.coordinates import place
 from segcompare.io.reading import open_table
 from segcompare.io.rows import Input, read_rows
+from segcompare.io.table import Table
 from segcompare.limits import MAX_NAME_CHARS
 from segcompare.units import first_few, one_line, parse_size
 
@@ -76,12 +78,26 @@ def read_aliases(source: Source) -> tuple[Origin, dict[str, str]]:
     return reading.origin(), aliases
 
 
+def _as_table(source: Source | Lengths) -> Source:
+    """A mapping or a pandas Series as a frame of its keys and values."""
+    if hasattr(source, "columns") or not hasattr(source, "items"):
+        return cast(Source, source)
+    pairs = [(str(key), text_of(value)) for key, value in source.items()]
+    return pl.DataFrame(pairs, schema=["key", "value"], orient="row")
+
+
+def _has_row_names(table: Table) -> bool:
+    """Above them, pandas and R leave a cell of the header empty, or leave it out."""
+    if table.width < 3 or table.dialect is None:
+        return False
+    header, *rows = table.sample
+    is_from_r = table.dialect.quoted and all(len(row) == len(header) + 1 for row in rows)
+    return header[0] == "" or (is_from_r and table.column(0)[1:2] == ["1"])
+
+
 def read_sizes(source: Source | Lengths, aliases: Mapping[str, str]) -> tuple[Origin, dict[str, int]]:
     """Lengths by chromosome key, from two columns, a mapping or a pandas Series."""
-    if isinstance(source, Mapping) or getattr(source, "ndim", None) == 1:
-        pairs = [(str(name), str(size)) for name, size in cast(Lengths, source).items()]
-        source = pl.DataFrame(pairs, schema=["chrom", "size"], orient="row")
-    reading, table = open_table(cast(Source, source))
+    reading, table = open_table(_as_table(source))
     rows = table.cells(3)
     sizes: dict[str, int] = {}
     keys = chromosome_keys(cells[0] for _, cells in rows)
@@ -96,10 +112,9 @@ def read_sizes(source: Source | Lengths, aliases: Mapping[str, str]) -> tuple[Or
 
 def read_label_map(source: LabelMapSource) -> tuple[Origin, LabelMap]:
     """A label and its new name per row, as in ChromHMM's label files. No name, or -, makes a gap."""
-    if isinstance(source, Mapping):
-        pairs = [(str(label), "" if name is None else str(name)) for label, name in source.items()]
-        source = pl.DataFrame(pairs, schema=["label", "name"], orient="row")
-    reading, table = open_table(source, numeric=False)
+    reading, table = open_table(_as_table(source), numeric=False)
+    if _has_row_names(table):
+        table = table.without_first_column()
     separator = table.dialect.separator if table.dialect else "\t"
     entries: dict[str, str | None] = {}
     for line, (label, *rest) in table.cells(max(2, table.width)):
@@ -142,8 +157,11 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
         raise table.error("a sample sheet needs a header with the column file, and optionally name and group")
     header = [name.lower().strip("-").replace("-", "_").replace(" ", "_") for name in rows[header_at][1]]
     folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
-    if "group" not in header and (unused := [name for name in header if name and name not in _SHEET_COLUMNS]):
+    unused = [name for name in header if name and name not in _SHEET_COLUMNS]
+    if unused and "group" not in header:
         reading.warnings.append(f"no groups are compared, as no column is named group (not used: {first_few(unused)})")
+    elif unused:
+        reading.notes.append(f"columns not used: {first_few(unused, 12)}")
     samples: list[Input] = []
     spellings: dict[str, str] = {}
     for line, cells in rows[header_at + 1 :]:

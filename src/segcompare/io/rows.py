@@ -133,6 +133,8 @@ def _rows_of(
         checks.check_columns(table, layout.columns, kind, options)
 
     coordinates = options.coordinates or layout.coordinates or "bed"
+    if layout.columns and kind in _SIDE_FILES:  # No option could say it for them.
+        coordinates = checks.stated_unit(table, layout.columns) or coordinates
     counting = COUNTINGS[coordinates]
     rows = _parsed(table, format_, layout, options, counting)
     if counting.unit == 1 and not trusted:

@@ -15,7 +15,7 @@ _OF_BED = ("score", "strand", "thickstart", "thickend", "itemrgb")
 _NO_LABEL = (*_OF_BED, "width", "length", "size", "id", "color", "colour", "region", "arm", "weight")
 _EIGENVECTOR = ("e1", "pc1", "ev1", "eig1", "eigen", "eigenvector")
 _REGION = ("region", "arm")
-_MASKED = ("", "nan", "na", ".", "0")
+_MASKED = ("", '""', "nan", "na", ".", "0")
 _FRACTION = re.compile(r"[.,]\d*[1-9]|e-")
 _MOST_SAMPLES_SEARCHED = 12
 _NO_VALUE = "the eigenvector's value is no number"
@@ -130,7 +130,7 @@ def _eigenvector_columns(table: Table, columns: Columns) -> list[int]:
 def _is_eigenvector(table: Table) -> bool:
     """A column of text labels beside it wins, and so do state numbers before a score."""
     if table.width == 1:
-        return _holds_an_eigenvector(table, 0)
+        return _holds_an_eigenvector(table, 0) or set(table.column(0)) == {"0.0"}
     columns = interval_columns(table)
     after = [at for at in range(columns.end + 1, table.width) if at != table.find(*_REGION)]
     if _is_a_model(table) or not _eigenvector_columns(table, columns):
@@ -145,8 +145,7 @@ def _eigenvector(table: Table, options: ReadOptions) -> Layout:
     """A single column, as Juicer writes it, has a value per bin."""
     if table.width == 1:
         has_value, signs = _signs(0)
-        lines_above = table.dialect.skip_lines if table.dialect else 0
-        bin_number = pl.col("line").cast(pl.Int64) - lines_above - 1
+        bin_number = pl.col("line").cast(pl.Int64) - _lines_of_text(table) - 1
         rows = pick(table, has_value, start=bin_number, end=bin_number, **signs)
         return Layout(rows=rows, coordinates="bins-inclusive", is_eigenvector=True, problem=_NO_VALUE)
 
@@ -162,6 +161,12 @@ def _eigenvector(table: Table, options: ReadOptions) -> Layout:
     has_value, signs = _signs(column)
     rows = pick_intervals(table, columns, has_value, region=table.find(*_REGION), **signs)
     return Layout(rows=rows, columns=columns, is_eigenvector=True, sample=sample, problem=_NO_VALUE)
+
+
+def _lines_of_text(table: Table) -> int:
+    """Those above the values. The empty lines after them are masked bins."""
+    above = table.dialect.head[: table.dialect.skip_lines] if table.dialect else []
+    return max((number for number, line in enumerate(above, start=1) if line.strip(' "')), default=0)
 
 
 def _signs(column: int) -> tuple[pl.Expr, dict[str, pl.Expr]]:

@@ -61,8 +61,8 @@ class Table:
 
     @cached_property
     def names(self) -> list[str]:
-        """The header in lower case, without units."""
-        return [re.sub(r"\s*[(\[].*", "", name).strip().lower() for name in self.header]
+        """The header in lower case, without units, and without the database and table that UCSC puts first."""
+        return [re.sub(r"^#?(?:\w+\.\w+\.(?=\w))?|\s*[(\[].*", "", name).strip().lower() for name in self.header]
 
     @cached_property
     def has_own_header(self) -> bool:

@@ -19,7 +19,7 @@ from segcompare.version import __version__
 DATA_FOLDER = "report_data"
 _MOST_MESSAGES = 200
 _MOST_TEXT_ROWS = 1_000
-_MOST_LISTED = 6
+_MOST_LISTED = 100
 _SVG_ROWS = 5_000  # Larger figures are drawn on a canvas.
 _ASSETS = files(__package__) / "assets"
 _TEMPLATES = jinja2.Environment(
@@ -76,11 +76,11 @@ def _first_messages(messages: Sequence[str]) -> list[str]:
 
 
 def _columns(frame: pl.DataFrame) -> dict[str, object]:
-    """A frame in the page's data: numbers to six digits, each text once, and the first few items of a list."""
+    """A frame in the page's data: numbers to six digits, each text once, and a list as one text."""
     columns: list[dict[str, object]] = []
     for values in frame:
         if values.dtype == pl.List:
-            values = pl.Series(values.name, [first_few(items, _MOST_LISTED) for items in values.to_list()], pl.String)
+            values = values.list.head(_MOST_LISTED).list.join(", ")
         if values.dtype == pl.String:
             texts = values.drop_nulls().unique(maintain_order=True)
             codes = values.cast(pl.Enum(texts)).to_physical()

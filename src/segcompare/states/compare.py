@@ -66,6 +66,7 @@ class StateComparison(Comparison[StateFacts]):
     namesakes: dict[int, int] | None
     matches: Matches
     changes: StateChanges | None
+    is_reweighted: bool = False
 
     @property
     def inverted_chromosomes(self) -> list[str]:
@@ -80,15 +81,19 @@ class StateComparison(Comparison[StateFacts]):
         """B's labels for use beside A's. Where the two do not mean the same, each says which state of A it is like."""
         if self.namesakes is not None:
             return {match.state: match.state for match in self.matches.b}
-        return {
-            match.state: f"{match.state} (like {match.counterpart})" if match.counterpart else f"{match.state} (new)"
-            for match in self.matches.b
-        }
+        return {match.state: f"{match.state} ({_likeness(match)})" for match in self.matches.b}
 
     def at_emission_weight(self, weight: float) -> "StateComparison":
         """With the states matched anew. The changes stay those of this run's weights."""
         evidence = replace(self.evidence, weights=self.evidence.weights.with_emission_share(weight))
-        return replace(self, evidence=evidence, matches=match_states(evidence, self.rule, self.namesakes))
+        matches = match_states(evidence, self.rule, self.namesakes)
+        return replace(self, evidence=evidence, matches=matches, is_reweighted=True)
+
+
+def _likeness(match: Match) -> str:
+    if match.counterpart is None:
+        return "not judged" if match.verdict == "unknown" else "new"
+    return f"perhaps like {match.counterpart}" if match.close else f"like {match.counterpart}"
 
 
 def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: MatchOptions) -> StateComparison:
@@ -224,6 +229,10 @@ def _linked(evidence: Evidence, namesakes: dict[int, int] | None, matches: Match
         return linked
     for state_a, state_b in matches.links():
         linked[evidence.labels_a.index(state_a), evidence.labels_b.index(state_b)] = True
+    if evidence.emissions:
+        # A mark that only one model has is no change: there, the other model can show only a state that looks alike.
+        unknown_a, unknown_b = (np.array([match.verdict == "unknown" for match in side]) for side in matches)
+        linked |= (unknown_a[:, None] | unknown_b) & evidence.emissions.alike
     return linked
 
 

@@ -16,6 +16,7 @@ from segcompare.errors import InputError
 from segcompare.units import count_of, first_few
 
 _ORDERS = {"E": "Emission", "T": "Transition", "U": "User", "F": "Fixed"}
+_SMALL_DIFFERENCE = 0.25  # This is a share of the strongest emission.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,6 +74,11 @@ class SharedMarks:
         defined = (strongest >= 2 * shared.max(axis=1)) & (strongest > background * max(shared.max(), unshared.max()))
         return [self.only_a[mark] if yes else None for mark, yes in zip(unshared.argmax(axis=1), defined, strict=True)]
 
+    @property
+    def alike(self) -> Mask:
+        """The pairs of states that hardly differ in the shared marks."""
+        return np.asarray(self.largest_difference <= _SMALL_DIFFERENCE * max(np.nanmax(self.a), np.nanmax(self.b)))
+
     @cached_property
     def lookalikes_b(self) -> Mask:
         """The pairs of B's states that differ mainly in an unshared mark, so that A's emissions cannot choose."""
@@ -80,7 +86,7 @@ class SharedMarks:
             return np.zeros((len(self.b), len(self.b)), dtype=bool)
         in_shared = _largest_differences(self.b, self.b)
         in_unshared = _largest_differences(self.unshared_b, self.unshared_b)
-        small = 0.25 * np.nanmax(self.b)
+        small = _SMALL_DIFFERENCE * np.nanmax(self.b)
         return np.asarray((in_shared <= small) & (in_unshared > np.maximum(small, 2 * in_shared)))
 
     @cached_property

@@ -5,7 +5,7 @@ A domain that an excluded stretch cuts in two thus stays one domain, and a cut i
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Floats, Ints, distinct
+from segcompare.core.arrays import Array, Floats, Ints, Mask, distinct
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import DomainSet
 from segcompare.core.intervals import Intervals, Ruler, between, intersect
@@ -71,6 +71,18 @@ class ComparedAxis:
         following = on_genome.start[np.minimum(on_genome.start.searchsorted(edges[opens_a_gap]), len(spans) - 1)]
         opens_a_gap = opens_a_gap[following == edges[opens_a_gap + 1]]  # Its other end may be a cut, which is gone.
         return Intervals(np.delete(edges, opens_a_gap + 1), np.delete(edges, opens_a_gap))
+
+    def near_cuts(self, spans: Intervals, within: int) -> Mask:
+        """Which spans on the genome's own axis lie this near to a place where no set can have a boundary."""
+        first = self._no_boundary.searchsorted(spans.start - within)
+        return first < self._no_boundary.searchsorted(spans.end + within, side="right")
+
+    def stubs(self, domains: Intervals, tolerance: int) -> Mask:
+        """Which domains on the genome's own axis are the little that a cut has left of one."""
+        if self._nothing_cut:
+            return np.zeros(len(domains), dtype=bool)
+        is_short = domains.size < min(tolerance, np.median(domains.size) / 10)
+        return np.asarray(is_short & self.near_cuts(domains, 0))
 
     def boundaries_by_chromosome(self, boundaries: Intervals) -> ByChromosome:
         return ByChromosome(np.append(boundaries.start.searchsorted(self.scope.chroms.origins), len(boundaries)))

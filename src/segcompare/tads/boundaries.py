@@ -122,5 +122,16 @@ def nearest_partners(a: Intervals, b: Intervals, tolerance: int) -> Ints:
     return partner
 
 
+def distance_to_nearest(a: Intervals, b: Intervals) -> Ints:
+    """From each of `a` to any of `b`, matched or not. It is vast where `b` has none on the chromosome."""
+    if not len(b):
+        return np.full(len(a), np.iinfo(np.int64).max)
+    following = np.minimum(b.end.searchsorted(a.start), len(b) - 1)
+    apart = [
+        np.maximum(b.start[row] - a.end, a.start - b.end[row]) for row in (np.maximum(following - 1, 0), following)
+    ]
+    return np.asarray(np.minimum(*apart).clip(min=0))
+
+
 def _windows(a: Intervals, b: Intervals, tolerance: int) -> tuple[Ints, Ints]:
     return count_below(b.end + tolerance, a.start), count_below(b.start, a.end + tolerance + 1)

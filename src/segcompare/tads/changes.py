@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Ints, Mask, differs_from_previous, distinct
+from segcompare.core.arrays import Array, Ints, Mask, differs_from_previous, distinct, inverse
 from segcompare.core.intervals import Intervals, between, concatenated, covered_by, intersect, overlaps
 from segcompare.tads.chance import HOLE_BP
 from segcompare.tads.scores import DomainOverlaps
@@ -19,7 +19,10 @@ _HOLE_DOMAINS = 3
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DomainGroups:
-    """Linked domains, in genome order: each group's extent and its index in CHANGES, and each domain's group."""
+    """Linked domains, in genome order: each group's extent and its index in CHANGES, and each domain's group.
+
+    A stub has the group -1.
+    """
 
     spans: Intervals
     change: Ints
@@ -27,10 +30,13 @@ class DomainGroups:
     of_b: Ints
 
 
-def classify(sets: DomainOverlaps, a: Intervals, b: Intervals, tolerance: int) -> DomainGroups:
-    """`a` and `b` are the same domains on the genome's own axis, where the tolerance is measured."""
+def classify(sets: DomainOverlaps, a: Intervals, b: Intervals, tolerance: int, is_stub: Mask) -> DomainGroups:
+    """`a` and `b` are the same domains on the genome's own axis, where the tolerance is measured.
+
+    The stubs that cuts have left take no part.
+    """
     both = concatenated(a, b)
-    free = np.ones(len(both), dtype=bool)
+    free = ~is_stub
     near, offsets = _with_both_ends_near(a, b, tolerance)
     conserved = _pair_off(near, offsets, both, free)
 
@@ -48,13 +54,15 @@ def classify(sets: DomainOverlaps, a: Intervals, b: Intervals, tolerance: int) -
     alone[links] = False
     size = np.append(sets.a.size, sets.b.size)
     absorbed = (alone[overlapping] & (2 * sets.pairs.size > size[overlapping])).any(axis=0)
+    absorbed &= ~is_stub[overlapping].any(axis=0)
     group, spans = _connected(np.hstack([links, overlapping[:, absorbed]]), both)
 
     change = _shapes(group[: len(a)], group[len(a) :], a, b, len(spans))
     paired_off = group[conserved[0]]
     change[paired_off[np.bincount(group)[paired_off] == 2]] = CHANGES.index("conserved")
     order = np.lexsort((change, spans.end, spans.start))
-    group = np.argsort(order)[group]
+    order = order[~np.isin(order, group[is_stub])]
+    group = inverse(order, len(spans))[group]
     return DomainGroups(spans=spans[order], change=change[order], of_a=group[: len(a)], of_b=group[len(a) :])
 
 
@@ -70,7 +78,8 @@ def near_holes(regions: Intervals, a: Intervals, b: Intervals) -> Mask:
     """Which regions lie within a domain's length of a large gap in both sets, or of a long stretch with no edge.
 
     Those are centromeres and other places that cannot be mapped. One caller bridges them and another does not, and
-    both are unreliable nearby. A real change has edges in at least one set.
+    both are unreliable nearby. A real change has edges in at least one set. The sets are whole, as --regions makes
+    no hole.
     """
     typical = int(min(np.median(a.size), np.median(b.size)))
     gaps = intersect(a.complement(), b.complement())

@@ -3,19 +3,21 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from segcompare.core.arrays import Ints
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import DomainSet
 from segcompare.core.intervals import Intervals, between, covered_by, intersect
 from segcompare.core.options import DomainOptions, TadOptions
 from segcompare.core.prepare import Scope, nothing_shared, scope_warnings
-from segcompare.core.scores import BOUNDARY_F1, JACCARD, TAD_SCORES, Score, Scores
+from segcompare.core.scores import BOUNDARY_CONTAINMENT, BOUNDARY_F1, JACCARD, TAD_SCORES, Score, Scores
 from segcompare.tads import tables
 from segcompare.tads.axis import ComparedAxis
-from segcompare.tads.boundaries import BoundaryCounts
+from segcompare.tads.boundaries import BoundaryCounts, distance_to_nearest
 from segcompare.tads.chance import Baseline, chance_baseline
 from segcompare.tads.changes import CHANGES, classify, near_holes
 from segcompare.tads.scores import DomainOverlaps, score_domains
@@ -36,6 +38,13 @@ class DomainFacts(InputFacts):
     share_of_genome: float
 
 
+class ChangedBoundaries(NamedTuple):
+    """Those of one set with none of the other near. The further the nearest is, the greater their `strength`."""
+
+    spans: Intervals
+    strength: Ints
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TadComparison(Comparison[DomainFacts]):
     """`changes` counts the groups of each class, and `changed_regions` lists those that are not conserved."""
@@ -53,6 +62,8 @@ class TadComparison(Comparison[DomainFacts]):
     domains: pl.DataFrame
     chromosomes: pl.DataFrame
     boundaries: pl.DataFrame
+    lost: ChangedBoundaries
+    gained: ChangedBoundaries
     changed_regions: pl.DataFrame
     ranked_changes: pl.DataFrame
     difference: pl.DataFrame
@@ -88,7 +99,9 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
     compared_bins = max(1, compared_bp / min(a.bin_size, b.bin_size))
 
     on_genome_a, on_genome_b = axis.ruler.expand(sets.a), axis.ruler.expand(sets.b)
-    groups = classify(sets, on_genome_a, on_genome_b, tolerance)
+    is_stub = np.append(axis.stubs(on_genome_a, tolerance), axis.stubs(on_genome_b, tolerance))
+    groups = classify(sets, on_genome_a, on_genome_b, tolerance, is_stub)
+    whole_a, whole_b = (scope.chroms.adopt(one.spans, one.chroms)[0] for one in (a, b))
     changed_regions = tables.change_table(axis, sets, groups)
     boundaries_a, boundaries_b = axis.boundaries(sets.a, tolerance), axis.boundaries(sets.b, tolerance)
     boundaries = tables.boundary_table(axis, boundaries_a, boundaries_b, tolerance)
@@ -109,7 +122,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
             *_one_sided_warnings(axis, b.name, sets.b, sets.a),
             *nesting_warnings([facts.name for facts in inputs if facts.nested]),
             *_undefined_warnings(scores, chance or {}),
-            *_unrelated_warnings(chance[JACCARD] if chance else None),
+            *_unrelated_warnings(chance or {}),
         ),
         options=options,
         scope=scope,
@@ -127,10 +140,22 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
         domains=tables.domain_table(axis, sets, groups),
         chromosomes=tables.chromosome_table(axis, sets, by_chromosome),
         boundaries=boundaries,
+        lost=_changed_boundaries(axis, boundaries_a, boundaries_b, (whole_a, whole_b), tolerance),
+        gained=_changed_boundaries(axis, boundaries_b, boundaries_a, (whole_a, whole_b), tolerance),
         changed_regions=changed_regions,
-        ranked_changes=tables.ranked_changes(changed_regions, near_holes(groups.spans, on_genome_a, on_genome_b)),
+        ranked_changes=tables.ranked_changes(changed_regions, near_holes(groups.spans, whole_a, whole_b)),
         difference=tables.difference_table(axis, sets, options.log_base),
     )
+
+
+def _changed_boundaries(
+    axis: ComparedAxis, ours: Intervals, theirs: Intervals, whole: tuple[Intervals, Intervals], tolerance: int
+) -> ChangedBoundaries:
+    """Not all that are unmatched have changed: two may compete for one partner, or a cut may hide it."""
+    distance = distance_to_nearest(ours, theirs)
+    has_changed = (distance > tolerance) & ~axis.near_cuts(ours, tolerance)
+    strength = np.where(near_holes(ours, *whole), 0, distance)
+    return ChangedBoundaries(ours[has_changed], strength[has_changed])
 
 
 def _facts(scope: Scope, domains: DomainSet, spans: Intervals, compared_bp: int) -> DomainFacts:
@@ -178,7 +203,9 @@ def _undefined_warnings(scores: Scores, chance: Mapping[Score, Baseline]) -> lis
     return warnings
 
 
-def _unrelated_warnings(jaccard: Baseline | None) -> list[str]:
-    if jaccard is None or jaccard.adjusted is None or jaccard.adjusted >= _UNRELATED_ADJUSTED:
+def _unrelated_warnings(chance: Mapping[Score, Baseline]) -> list[str]:
+    """Sets of two callers can differ in their domains, and still share their boundaries."""
+    adjusted = [chance[score].adjusted for score in (JACCARD, BOUNDARY_CONTAINMENT) if score in chance]
+    if not adjusted or any(value is None or value >= _UNRELATED_ADJUSTED for value in adjusted):
         return []
     return ["these sets are little more alike than unrelated ones; two genome builds would look so too: check both"]

@@ -26,8 +26,8 @@ def domain_table(axis: ComparedAxis, sets: DomainOverlaps, groups: DomainGroups)
             match_start=if_matched.then(pl.Series(base_of(theirs.start[match]))),
             match_end=if_matched.then(pl.Series(base_of(theirs.end[match]))),
             jaccard=if_matched.then(pl.Series(trimmed)),
-            change=label_column(CHANGES, groups.change[group]),
-            group=group + 1,
+            change=label_column(CHANGES, np.append(groups.change, -1)[group]),
+            group=pl.when(pl.Series(group >= 0)).then(pl.Series(group + 1)),
         )
         return table.select(pl.lit(side).alias("side"), pl.all())
 
@@ -52,7 +52,8 @@ def change_table(axis: ComparedAxis, sets: DomainOverlaps, groups: DomainGroups)
     """Each group that is not conserved. `unmatched_bp` sums its domains' sizes times one minus their best Jaccard."""
     size = np.append(sets.a.size, sets.b.size)
     best = np.append(sets.whole.best_a, sets.whole.best_b)
-    unmatched_bp = np.bincount(np.append(groups.of_a, groups.of_b), size * (1 - best))
+    group = np.append(groups.of_a, groups.of_b)
+    unmatched_bp = np.bincount(group[group >= 0], (size * (1 - best))[group >= 0])
     table = axis.scope.chroms.frame(groups.spans).with_columns(
         change=label_column(CHANGES, groups.change),
         group=np.arange(1, len(groups.change) + 1),

@@ -2,6 +2,7 @@
 
 const liveTables = [];
 const ROWS_AT_A_TIME = 100;
+const LONG_CELL = 40;
 const UNITS = { kb: 1e3, Mb: 1e6, Gb: 1e9 };
 const inNaturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
@@ -40,7 +41,9 @@ class LiveTable {
   }
 
   fromFrame(frame) {
-    const columns = frame.columns.filter((name) => name !== "start" && name !== "end");
+    // With two groups, every row would repeat their names.
+    const isRepeated = (name) => name.startsWith("group_") && frame.every((row) => row.group_from === frame[0].group_from && row.group_to === frame[0].group_to);
+    const columns = frame.columns.filter((name) => name !== "start" && name !== "end" && !isRepeated(name));
     const rows = frame.map((row) => {
       const place = row.end - row.start > 1 ? `${row.chrom}:${row.start}-${row.end}` : `${row.chrom}:${row.start}`;
       return { place, cells: columns.map((name) => (name === "chrom" ? place : cellText(row[name]))) };
@@ -91,7 +94,9 @@ class LiveTable {
       row.classList.toggle("moved", Boolean(moved));
       for (const text of cells) {
         const link = text === place && Object.assign(document.createElement("a"), { href: `#at=${encodeURI(place)}`, textContent: text });
-        row.insertCell().append(link || text);
+        const cell = row.insertCell();
+        cell.append(link || text);
+        if (text.length > LONG_CELL) cell.title = text;
       }
       if (place) {
         row.classList.add("place");

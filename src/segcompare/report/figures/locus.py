@@ -94,6 +94,7 @@ def _with_landmarks(locus: Locus, annotations: Annotations, names_after: Mapping
     if annotations.genes is not None:
         rows = with_names_after(annotations.genes.head(MOST_TABLE_ROWS), names_after)
         rows = rows.drop("promoter_bp", "body_bp", strict=False)
+        rows = rows.select("gene", "chrom", "start", "end", "^q$", pl.exclude("gene", "chrom", "start", "end", "q"))
         tables.append(
             DataTable(
                 caption="The most affected genes", rows=rows, file="genes.tsv", rows_in_file=annotations.genes.height

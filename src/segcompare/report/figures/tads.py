@@ -91,10 +91,10 @@ def _chance(result: TadComparison) -> Figure:
 
 
 def _locus(result: TadComparison, annotations: Annotations) -> Figure:
-    tracks = [
-        Track(name=name, spans=spans, kind=result.domains.filter(side=side)["change"])
-        for side, name, spans in zip("ab", result.names, result.spans, strict=True)
-    ]
+    tracks = []
+    for side, name, spans in zip("ab", result.names, result.spans, strict=True):
+        change = result.domains.filter(side=side)["change"]
+        tracks.append(Track(name=name, spans=spans[change.is_not_null().to_numpy()], kind=change.drop_nulls()))
     rows = result.ranked_changes.head(MOST_TABLE_ROWS)
     rows = annotations.with_genes(rows.select("chrom", "start", "end", "change", "unmatched_bp", "near_a_hole"))
     table = DataTable(

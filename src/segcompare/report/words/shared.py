@@ -44,8 +44,13 @@ def gene_sentences(annotations: Annotations, fdr: float | None = None) -> list[s
     names = genes["gene"].unique(maintain_order=True)
     if names.is_empty():
         return ["No gene is affected."]
-    where = "beside a changed boundary, the nearest" if "boundary" in genes else "changed, the most"
-    return [f"{count_of(len(names), 'gene')} {where}: {', '.join(names.head(_TOP_GENES))}."]
+    top = ", ".join(names.head(_TOP_GENES))
+    if "boundary" not in genes:
+        return [f"{count_of(len(names), 'gene')} changed, the most: {top}."]
+    spanning = genes.filter(distance=0)["gene"].n_unique()
+    if spanning <= _TOP_GENES:
+        return [f"{count_of(len(names), 'gene')} beside a changed boundary, the nearest: {top}."]
+    return [f"Of {len(names):,} genes in the domains beside a changed boundary, {spanning:,} span one, such as {top}."]
 
 
 def annotation_tables(annotations: Annotations, names_after: Mapping[str, str] | None = None) -> list[TextTable]:
@@ -116,7 +121,7 @@ def annotation_methods(annotations: Annotations, *, of_boundaries: bool) -> list
     enrichment = "the share of a state's bases inside the feature, over that share of all compared bases"
     if of_boundaries:
         of_genes = "A changed boundary was assigned to the genes of the domains on either side of it."
-        enrichment = "the share of boundaries with the feature within the tolerance, over that of all places in domains"
+        enrichment = "the share of boundaries with the feature within the tolerance, over that share by chance"
     sentences = []
     if annotations.genes is not None and annotations.genes.height:
         sentences.append(of_genes)

@@ -66,10 +66,13 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
             "check that before you read it as change."
         )
     of_matches = _namesake_sentences(result.matches) if by_label else match_sentences(result.matches)
+    of_changes = [*_change_sentences(result), *gene_sentences(annotations)]
+    if result.is_reweighted and of_changes:
+        of_changes.insert(0, "The changes do not follow the slider. At the weights of the run:")
     of_inputs = input_methods(result, result.scope, result.options.gap_label)
     return Summary(
         title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
-        answer=[opening, *of_matches, *_change_sentences(result), *gene_sentences(annotations)],
+        answer=[opening, *of_matches, *of_changes],
         tables=tables,
         remarks=remarks,
         methods=" ".join([_methods(result), *of_inputs, *annotation_methods(annotations, of_boundaries=False)]),
@@ -263,6 +266,8 @@ def _methods(result: StateComparison) -> str:
         linked = (
             "had different labels" if result.namesakes is not None else "were not counterparts at the run's weights"
         )
+        if result.namesakes is None and evidence.emissions and unknown_clause(evidence.emissions):
+            linked += ", unless one was left unjudged and they looked alike in the shared marks"
         changes = f" A base was held to have changed if its two states {linked}."
     return (
         f"Chromatin states were compared with segcompare {__version__} over the {result.compared_bp:,} bases labelled "

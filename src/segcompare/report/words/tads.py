@@ -121,8 +121,8 @@ def _set_table(result: TadComparison) -> TextTable:
             f"{facts.domains:,}, nested" if facts.nested else f"{facts.domains:,}",
             format_bp(facts.median_domain_bp),
             format_bp(facts.bases.bin_size),
-            format_bp(facts.bases.covered_bp),
-            percent(facts.bases.coverage),
+            format_bp(facts.bases.selected_bp),
+            percent(result.compared_bp / facts.bases.selected_bp),
             boundaries,
         ]
         for side, facts, boundaries in zip("AB", result.inputs, matched, strict=True)
