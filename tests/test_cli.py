@@ -192,3 +192,30 @@ def test_the_progress_bar_shows_only_on_a_terminal():
     os.close(ours), os.close(theirs)
     assert b"1/1" in shown
     assert subprocess.run(command, capture_output=True, check=True).stderr == b""
+
+
+WATCHING_THE_ENVIRONMENT = """
+import os, sys, threading
+from segcompare.__main__ import main
+
+def watch(event, arguments):
+    is_new = event == "os.putenv" and arguments[0] not in os.environb
+    if (is_new or event == "os.unsetenv") and threads_have_started:
+        print("changed", arguments[0])
+
+def start(thread, start=threading.Thread.start):
+    threads_have_started.append(thread)
+    start(thread)
+
+threads_have_started, threading.Thread.start = [], start
+sys.addaudithook(watch)
+main()
+"""
+
+
+@pytest.mark.parametrize("command", [["states"], ["cohort", "states"]])
+def test_no_variable_joins_or_leaves_the_environment_while_threads_run(command, tmp_path):
+    """The C library may then crash in a thread that reads it."""
+    arguments = [*command, *STATES, "--threads", "2", "--quiet", "-o", tmp_path]
+    run = subprocess.run([sys.executable, "-c", WATCHING_THE_ENVIRONMENT, *arguments], capture_output=True, env={})
+    assert (run.returncode, run.stdout) == (0, b"")
