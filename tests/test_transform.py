@@ -251,3 +251,8 @@ def test_a_label_map_as_people_save_it(text, write):
 def test_a_missing_name_in_a_series_makes_a_gap():
     names = pytest.importorskip("pandas").Series({"E1": "Tss", "E2": math.nan})
     assert sc.read_states(frame(painted("E1 E2")), label_map=names).to_frame().rows() == painted("Tss .")
+
+
+def test_a_line_break_in_a_new_name_is_refused(write):
+    with pytest.raises(sc.InputError, match="line 1: a quote is not closed"):
+        sc.read_states(frame(painted("E1 E2")), label_map=write('E1\t"Active\nweak TSS"\nE2\tEnh\n'))

@@ -57,7 +57,7 @@ def sniff(data: bytes, *, numeric: bool) -> Dialect:
     chroms = {cells[0] for cells in rows.values() if _is_data(cells, width) and not is_number(cells[0])}
     first = next((at for at in rows if at < first and _is_broken_row(lines[at], chroms)), first)
     sample = [cells for at, cells in rows.items() if at >= first]
-    quoted = separator in ",;" or any(separator + '"' in separator + lines[at] for at in rows if at >= first)
+    quoted = separator in ",;" or any(re.search(f'(?:^|[\t{separator}])"', lines[at]) for at in rows if at >= first)
     header = _header(head[:first], separator, sample)
     titles = max(0, sum(at < first for at in rows) - bool(header)) if width > 1 else 0
     return Dialect(separator, quoted, first, titles, header, head, sample)
