@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from reports import ODD, RESULTS, result_of
-from samples import EMISSIONS, STATES
+from samples import EMISSIONS, STATES, frame, scaled
 
 import segcompare as sc
 
@@ -222,3 +222,12 @@ def test_the_slider_and_its_number_agree_after_going_back(opened):
 def test_the_page_says_what_its_words_mean(opened):
     page = opened(result_of("tads"))
     assert {"shifted", "complex", "moc", "adjusted"} <= set(page.locator("#words dt").all_inner_texts())
+
+
+def test_a_region_is_found_by_any_of_its_genes(opened):
+    genes = [("chr1", 500_000 + 20_000 * at, 501_000 + 20_000 * at, f"GENE{at}X") for at in range(12)]
+    sets = (frame(scaled(spans)) for spans in ([(0, 10), (10, 30)], [(0, 10), (10, 20), (20, 30)]))
+    result = sc.compare_tads(*sets, genes=frame(genes).rename({"state": "gene"}), permutations=0)
+    regions = table(opened(result), "The most changed regions")
+    regions.locator("input").fill("GENE11X")
+    expect(regions.locator(".count")).to_have_text("1 found in 1 row")
