@@ -203,3 +203,10 @@ def test_random_peaks_are_not_enriched_at_boundaries_that_are_gaps():
     peaks = frame([("chr1", start, start + 200) for start in starts])
     result = sc.compare_tads(domains, domains, features=peaks, tolerance="40kb", permutations=0)
     assert result.features["fold_enrichment"][0] == pytest.approx(1, abs=0.1)
+
+
+def test_a_column_of_names_that_holds_only_dots_is_refused(write):
+    with pytest.raises(sc.InputError, match="have no names"):
+        sc.compare_states(
+            A, B, genes=write("chrom\tstart\tend\tname\tstrand\n" + lines(TRANSCRIPTS, "{0}\t{1}\t{2}\t.\t{4}"))
+        )

@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations, pairwise, permutations
@@ -358,3 +359,15 @@ def test_among_three_groups_the_strongest_difference_names_its_two():
     samples = [frame(painted(labels)) for labels in ("Tss Enh Enh", "Tss Enh Enh", "Tss Tss Enh")]
     result = sc.compare_cohort("states", samples, groups=[*"abc"])
     assert "(Enh in a to Tss in c)" in " ".join(str(result).split())
+
+
+def test_a_cohort_that_was_sent_to_another_process_keeps_its_kind():
+    result = sc.compare_cohort("tads", TADS * 2, groups=[*"abab"])
+    received = pickle.loads(pickle.dumps(result))
+    assert received.boundaries.equals(result.boundaries)
+    assert str(received) == str(result)
+
+
+def test_a_wrong_number_of_groups_is_refused_before_any_file_is_read():
+    with pytest.raises(sc.UsageError, match="takes 2 values"):
+        sc.compare_cohort("tads", ["gone.bed", "lost.bed"], groups=[*"abc"])

@@ -155,7 +155,7 @@ def run_cohort(
         sheets.append(sheet)
     inputs = [replace(one, options=one.options.over(reading)) for one in inputs]
     _check_sample_count(len(inputs))
-    grouping = _Grouping([one.group for one in inputs] if groups is None else groups)
+    grouping = _Grouping([one.group for one in inputs] if groups is None else groups, len(inputs))
 
     def compared(cohort: Cohort) -> tuple[CohortComparison, Landmarks]:
         names = [extent.origin.name for extent in cohort.extents]
@@ -212,10 +212,12 @@ def _check_sample_count(count: int) -> None:
 class _Grouping:
     """The groups as they were given: in the order of the samples, or by their names."""
 
-    def __init__(self, given: Iterable[object]) -> None:
+    def __init__(self, given: Iterable[object], samples: int) -> None:
         self._is_by_name = isinstance(given, Mapping) or _has_text_keys(given)
         self._keys: list[object] = list(given.keys()) if hasattr(given, "keys") else []
         self._groups = [_group_name(group) for group in listed(given.values() if isinstance(given, Mapping) else given)]
+        if not self._keys:
+            self._check_one_each(samples)
         self.count = len({*self._groups} - {None})
         if self.count > MAX_GROUPS:
             raise InputError(f"{self.count:,} groups, over the limit of {MAX_GROUPS}; check the group column")
@@ -229,9 +231,12 @@ class _Grouping:
                     f"`groups` lacks the sample {first_few(missing)}; add it, or give a list in the samples' order"
                 )
             return [by_name[name] for name in names]
-        if len(self._groups) != len(names):
-            raise UsageError(f"`groups` takes {len(names)} values, one per sample, not {len(self._groups)}")
+        self._check_one_each(len(names))
         return self._groups
+
+    def _check_one_each(self, samples: int) -> None:
+        if len(self._groups) != samples:
+            raise UsageError(f"`groups` takes {samples} values, one per sample, not {len(self._groups)}")
 
 
 def _group_name(group: object) -> str | None:

@@ -76,12 +76,12 @@ class CohortResult(Result[CohortComparison]):
     @property
     def boundaries(self) -> pl.DataFrame | None:
         """For TADs: each boundary, and for each sample 1 if it has it, 0 if not, or null where it has no data."""
-        return self._found.holdings if self._found.kind is TADS else None
+        return self._found.holdings if self._found.kind == TADS else None
 
     @property
     def state_coverage(self) -> pl.DataFrame | None:
         """For states: each sample's bases in each state."""
-        return self._found.holdings if self._found.kind is STATES else None
+        return self._found.holdings if self._found.kind == STATES else None
 
     def matrix(self, score: str) -> pl.DataFrame:
         """One `score` as a square table, whose first column names the rows."""

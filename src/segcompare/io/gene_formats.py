@@ -91,12 +91,13 @@ def _biomart_columns(table: Table) -> Columns | None:
 
 def _name_columns(table: Table, columns: Columns, strand: int | None) -> list[int]:
     """By their headers, the best first; or else BED's fourth, or the first other one with text."""
-    if named := [at for title in _NAME if (at := table.find(title)) is not None and at < table.width]:
+    filled = {at for at in range(table.width) if set(table.column(at)) - {".", ""}}
+    named = [at for title in _NAME if (at := table.find(title)) is not None and at < table.width]
+    if filled.intersection(named):
         return named
     for at in (*range(columns.end + 1, table.width), *range(columns.end)):
         is_fourth_of_bed = at == columns.end + 1 and not table.has_own_header
-        is_filled = bool(set(table.column(at)) - {".", ""})
-        if at not in (*columns, strand) and is_filled and (is_fourth_of_bed or not numeric(table, at)):
+        if at not in (*columns, strand) and at in filled and (is_fourth_of_bed or not numeric(table, at)):
             return [at]
     raise table.error("the genes have no names; give BED with a name in its fourth column, GTF or GFF3")
 

@@ -60,7 +60,7 @@ def summary(result: CohortComparison, annotations: Annotations) -> Summary:
         answer=answer,
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *annotation_methods(annotations, of_boundaries=result.kind is TADS)]),
+        methods=" ".join([_methods(result), *annotation_methods(annotations, of_boundaries=result.kind == TADS)]),
         glossary=glossary(
             (score.name for score in result.matrices), ["effect", "q", "noise floor"] if result.differences else []
         ),
@@ -191,7 +191,7 @@ def _difference_tables(result: CohortComparison, annotations: Annotations) -> li
         ]
         table = TextTable("The strongest differences", ("place", "from", "to", "effect", "q"), rows, "differences.bed")
         tables.append(with_gene_names(table, strongest))
-    if result.kind is not TADS and kinds.height:
+    if result.kind != TADS and kinds.height:
         rows = [
             (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,} of {regions:,}")
             for one, other, before, after, _, regions, passing_bp, passing in kinds.head(8).rows()
@@ -236,7 +236,7 @@ def _methods(result: CohortComparison) -> str:
 def _difference_methods(result: CohortComparison, differences: Differences) -> list[str]:
     options = result.options
     effect = "runs of bases at which the total variation distance between two groups' shares of the states"
-    if result.kind is TADS:
+    if result.kind == TADS:
         effect = "boundaries at which the difference between the shares of two groups that have them"
     sentences = [
         f"Candidate differences were {effect} was at least {options.min_support:g}, among the samples with data there."
