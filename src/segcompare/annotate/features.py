@@ -50,9 +50,9 @@ def of_boundaries(
     """The share of boundaries with a feature within the tolerance, beside that share by chance."""
     cover = domains.merged()
     for feature in features:
-        near = _widened(feature.spans, tolerance)
+        near = feature.spans.widened(tolerance).merged()
         for subset, boundaries in subsets.items():
-            touching = covered_by(Intervals(boundaries.start - 1, boundaries.end + 1), near) > 0
+            touching = covered_by(boundaries.widened(1), near) > 0
             observed = _share(int(np.sum(touching)), len(boundaries))
             yield Enrichment(feature.name, sample, subset, observed, _by_chance(boundaries, near, cover, tolerance))
 
@@ -64,12 +64,8 @@ def _by_chance(boundaries: Intervals, near: Intervals, cover: Intervals, toleran
     step = max(1, tolerance // _WIDTH_STEPS)
     half_widths = np.rint(boundaries.size / 2 / step).astype(np.int64) * step
     reaches, counts = np.unique(half_widths if len(boundaries) else [0], return_counts=True)
-    shares = [covered_by(cover, _widened(near, reach)).sum() / cover.total for reach in reaches.tolist()]
+    shares = [covered_by(cover, near.widened(reach)).sum() / cover.total for reach in reaches.tolist()]
     return float(np.dot(shares, counts / counts.sum()))
-
-
-def _widened(spans: Intervals, margin: int) -> Intervals:
-    return Intervals(spans.start - margin, spans.end + margin).merged()
 
 
 def _share(part: int, whole: int) -> float | None:

@@ -41,7 +41,7 @@ def annotate_tads(found: "TadComparison", landmarks: Landmarks) -> Annotations:
     genes = None
     if landmarks.genes:
         changed, flanks = [], []
-        for change, own, domains in zip(("lost", "gained"), (found.lost, found.gained), found.spans, strict=True):
+        for change, own, domains in zip(("lost", "gained"), found.lost_and_gained, found.spans, strict=True):
             rows = pl.DataFrame({"position": own.spans.middle, "strength": own.strength})
             changed.append(rows.with_columns(change=pl.lit(change), **_NO_Q))
             flanks.append(flanks_of(own.spans, distinct(domains.start, domains.end), domains))

@@ -299,8 +299,10 @@ def _relabelled(evidence: _Evidence, options: RelabelOptions) -> Relabelled:
         own_warnings=tuple(warning for warning in found.own_warnings if warning != NO_AGREEMENT),
     )
     renamed = renamings(evidence.matches, names, colors)
-    under_new_names = _matches_under(found, tuple(names.get(label, label) for label in reference_labels))
-    return Relabelled(replace(evidence, found=found, matches=under_new_names), renamed, model)
+    shown = evidence.matches
+    if names:
+        shown = _matches_under(found, tuple(names.get(label, label) for label in reference_labels))
+    return Relabelled(replace(evidence, found=found, matches=shown), renamed, model)
 
 
 def _matches_under(found: StateComparison | ModelComparison, names: tuple[str, ...]) -> Matches:

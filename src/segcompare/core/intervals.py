@@ -43,6 +43,10 @@ class Intervals:
     def disjoint(self) -> bool:
         return bool((self.start[1:] >= self.end[:-1]).all())
 
+    def widened(self, margin: int) -> "Intervals":
+        """On both sides. Those that then overlap are not joined."""
+        return Intervals(self.start - margin, self.end + margin)
+
     def without_empty(self) -> "Intervals":
         return self[self.end > self.start]
 

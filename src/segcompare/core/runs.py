@@ -75,7 +75,7 @@ class Widening:
         spans, state = self._runs.spans, self._runs.state
         first = self._gap_before > 2 * margin
         if first.all():
-            return Runs(Intervals(spans.start - margin, spans.end + margin), state)
+            return Runs(spans.widened(margin), state)
         # Each merged run keeps the row of its first part, so that the result is sorted without sorting.
         end = np.zeros(len(first), dtype=np.int64)
         end[self._by_state[np.flatnonzero(first)]] = self._reach[np.flatnonzero(last_of_runs(first))]

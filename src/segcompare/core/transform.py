@@ -80,7 +80,8 @@ def _has_compartments(segments: Segmentation, compartments: Sequence[str]) -> bo
 
 def _turned_like(reference: Segmentation, segments: Segmentation, regions: Intervals) -> tuple[Segmentation, Intervals]:
     """Swap the two states in those regions where they run against the reference's. Also returns those that it lacks."""
-    edges = [regions.start, regions.end, segments.chroms.origins, segments.chroms.origins + segments.extent.ends]
+    whole = segments.chroms.up_to(segments.extent.ends)
+    edges = [regions.start, regions.end, whole.start, whole.end]
     if reference.extent.sign_regions is not None:
         edges.append(segments.chroms.adopt(reference.extent.sign_regions, reference.chroms)[0].start)
     stretches = between(distinct(*edges))

@@ -17,7 +17,7 @@ import polars as pl
 
 from segcompare.core.options import ReadOptions
 from segcompare.errors import InputError
-from segcompare.io.columns import Columns, likely_columns, mostly, numbers, whole
+from segcompare.io.columns import Columns, are_consecutive, likely_columns, mostly, numbers, whole
 from segcompare.io.dialect import is_number
 from segcompare.io.table import Table
 
@@ -66,7 +66,7 @@ def check_columns(table: Table, columns: Columns, kind: InputKind, options: Read
     if columns.in_one_cell:
         return
     first_cells = (numbers(table, at)[0] for at in range(4))
-    if table.width > 6 and all(after == before + 1 for before, after in pairwise(first_cells)):
+    if table.width > 6 and are_consecutive(first_cells):
         raise table.error("each row lists the bins of a domain; give a table of chromosome, start and end instead")
     starts, ends = numbers(table, columns.start), numbers(table, columns.end)
     backwards = len(starts) > 2 and mostly(end < start for start, end in zip(starts, ends, strict=True))

@@ -143,8 +143,12 @@ def without_row_names(table: Table) -> Table:
     return table.without_first_column() if table.width > 2 and (unnamed or _starts_with_index(table)) else table
 
 
+def are_consecutive(values: Iterable[float]) -> bool:
+    return all(after == before + 1 for before, after in pairwise(values))
+
+
 def _counts_the_rows(values: list[float]) -> bool:
-    return values[0] in (0, 1) and all(after == before + 1 for before, after in pairwise(values))
+    return values[0] in (0, 1) and are_consecutive(values)
 
 
 def _starts_with_index(table: Table) -> bool:

@@ -244,12 +244,16 @@ def _add_position(match: Match, evidence: Evidence, state: int, partner: int, ca
         )
 
 
+def _differing_mark(match: Match) -> str:
+    return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
+
+
 def _rejection(match: Match, view: _View) -> str:
     """Why the match has the verdict none; empty if it has another."""
     if match.verdict != "none":
         return ""
     if view.emissions and view.emissions.are_probabilities and (match.mark_difference or 0) > MAX_MARK_DIFFERENCE:
-        return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
+        return _differing_mark(match)
     return "they overlap no more than by chance"
 
 
@@ -259,7 +263,7 @@ def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) ->
     if emissions and emissions.are_probabilities and match.mark_difference is not None:
         overlaps_enough = position is None or (match.fold_enrichment or 0) > 1
         if overlaps_enough and abs(match.mark_difference - MAX_MARK_DIFFERENCE) <= _NEAR_THE_LIMIT:
-            return f"{match.most_different_mark} differs by {match.mark_difference:.3f}"
+            return _differing_mark(match)
     if match.verdict == "none":
         difference = match.mark_difference if emissions and emissions.are_probabilities else None
         if difference is not None and difference <= _SAME_EMISSIONS:

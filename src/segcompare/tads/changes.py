@@ -85,7 +85,7 @@ def near_holes(regions: Intervals, a: Intervals, b: Intervals) -> Mask:
     gaps = intersect(a.complement(), b.complement())
     stretches = between(distinct(a.start, a.end, b.start, b.end))
     is_long = stretches.size > max(HOLE_BP, _HOLE_DOMAINS * typical)
-    reach = Intervals(regions.start - typical, regions.end + typical)
+    reach = regions.widened(typical)
     return covered_by(reach, gaps[gaps.size >= HOLE_BP]) + covered_by(reach, stretches[is_long]) > 0
 
 

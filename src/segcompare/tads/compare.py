@@ -62,8 +62,7 @@ class TadComparison(Comparison[DomainFacts]):
     domains: pl.DataFrame
     chromosomes: pl.DataFrame
     boundaries: pl.DataFrame
-    lost: ChangedBoundaries
-    gained: ChangedBoundaries
+    lost_and_gained: tuple[ChangedBoundaries, ...]  # They are found only if genes are given.
     changed_regions: pl.DataFrame
     ranked_changes: pl.DataFrame
     difference: pl.DataFrame
@@ -105,6 +104,12 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
     changed_regions = tables.change_table(axis, sets, groups)
     boundaries_a, boundaries_b = axis.boundaries(sets.a, tolerance), axis.boundaries(sets.b, tolerance)
     boundaries = tables.boundary_table(axis, boundaries_a, boundaries_b, tolerance)
+    lost_and_gained: tuple[ChangedBoundaries, ...] = ()
+    if options.genes is not None:
+        lost_and_gained = (
+            _changed_boundaries(axis, boundaries_a, boundaries_b, (whole_a, whole_b), tolerance),
+            _changed_boundaries(axis, boundaries_b, boundaries_a, (whole_a, whole_b), tolerance),
+        )
     curve_tolerances = [bins * max(a.bin_size, b.bin_size) for bins in range(_CURVE_BINS + 1)]
 
     def rescore(one: Intervals, other: Intervals) -> Scores:
@@ -140,8 +145,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
         domains=tables.domain_table(axis, sets, groups),
         chromosomes=tables.chromosome_table(axis, sets, by_chromosome),
         boundaries=boundaries,
-        lost=_changed_boundaries(axis, boundaries_a, boundaries_b, (whole_a, whole_b), tolerance),
-        gained=_changed_boundaries(axis, boundaries_b, boundaries_a, (whole_a, whole_b), tolerance),
+        lost_and_gained=lost_and_gained,
         changed_regions=changed_regions,
         ranked_changes=tables.ranked_changes(changed_regions, near_holes(groups.spans, whole_a, whole_b)),
         difference=tables.difference_table(axis, sets, options.log_base),

@@ -34,7 +34,7 @@ from segcompare.report.figures.figure import (
 from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, Track, locus_figure
 from segcompare.report.figures.sankey import sankey
 from segcompare.report.figures.shared import per_chromosome
-from segcompare.report.words.states import summary
+from segcompare.report.words.states import answer, match_tables, methods
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
@@ -129,7 +129,6 @@ def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
     steps = []
     for step, weight in enumerate(weights):
         reweighted = result if step == own_step else result.at_emission_weight(weight)
-        words = summary(reweighted, annotations)
         both = zip(result.matches.a + result.matches.b, reweighted.matches.a + reweighted.matches.b, strict=True)
         steps.append(
             {
@@ -137,9 +136,9 @@ def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
                 "factors": reweighted.evidence.weights.factors(),
                 "links": [[*states, verdict] for states, verdict in reweighted.matches.links().items()],
                 "differing": sum((old.match, old.verdict) != (new.match, new.verdict) for old, new in both),
-                "answer": " ".join(words.answer),
-                "methods": words.methods,
-                "tables": {table.caption: table.rows for table in words.tables if table.file == "matches.tsv"},
+                "answer": " ".join(answer(reweighted, annotations)),
+                "methods": methods(reweighted, annotations),
+                "tables": {table.caption: table.rows for table in match_tables(reweighted)},
             }
         )
     terms = np.array([result.evidence.by_emissions, result.evidence.by_position]).reshape(2, -1)

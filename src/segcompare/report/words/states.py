@@ -40,42 +40,26 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
         (score.name, number(value), score.meaning.format(log_base=result.options.log_base))
         for score, value in by_rank(result.scores).items()
     ]
-    tables = [
-        TextTable("Whole annotation", ("score", "value", "meaning"), scores),
-        _match_table("A's states in B", result.matches.a, emissions=emissions),
-        _match_table("B's states in A", result.matches.b, emissions=emissions),
-    ]
+    tables = [TextTable("Whole annotation", ("score", "value", "meaning"), scores), *match_tables(result)]
     names_of_b = result.names_of_b()
     if result.changes:
         tables.append(_change_table(result.changes, result.compared_bp, names_of_b))
         tables.append(_region_table(result.changes, annotations, names_of_b))
     tables += annotation_tables(annotations, names_of_b)
-    by_label = result.rule.name == "namesake"
     remarks = [
         "mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart; "
         "unknown: cannot be judged; close: could as well be otherwise."
     ]
     if emissions:
         remarks.append("'Holds at' is the range of emission weight over which the match stays the best.")
-    elif not by_label:
+    elif result.rule.name != "namesake":
         remarks.append("These matches are from position alone: finding new states needs emissions.")
-    opening = f"Over {format_bp(result.compared_bp)}, the two annotations {_likeness(result.scores)}."
-    if inverted := result.inverted_chromosomes:
-        opening += (
-            f" On {first_few(inverted, 8)} they agree far less than by chance, as if one were inverted there: "
-            "check that before you read it as change."
-        )
-    of_matches = _namesake_sentences(result.matches) if by_label else match_sentences(result.matches)
-    of_changes = [*_change_sentences(result), *gene_sentences(annotations)]
-    if result.is_reweighted and of_changes:
-        of_changes.insert(0, "The changes do not follow the slider. At the weights of the run:")
-    of_inputs = input_methods(result, result.scope, result.options.gap_label)
     return Summary(
         title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
-        answer=[opening, *of_matches, *of_changes],
+        answer=answer(result, annotations),
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *of_inputs, *annotation_methods(annotations, of_boundaries=False)]),
+        methods=methods(result, annotations),
         glossary=glossary(
             by_name(result.scores),
             "mutual",
@@ -88,6 +72,34 @@ def summary(result: StateComparison, annotations: Annotations) -> Summary:
             ["shift", "switch"] if result.changes else [],
         ),
     )
+
+
+def answer(result: StateComparison, annotations: Annotations) -> list[str]:
+    by_label = result.rule.name == "namesake"
+    opening = f"Over {format_bp(result.compared_bp)}, the two annotations {_likeness(result.scores)}."
+    if inverted := result.inverted_chromosomes:
+        opening += (
+            f" On {first_few(inverted, 8)} they agree far less than by chance, as if one were inverted there: "
+            "check that before you read it as change."
+        )
+    of_matches = _namesake_sentences(result.matches) if by_label else match_sentences(result.matches)
+    of_changes = [*_change_sentences(result), *gene_sentences(annotations)]
+    if result.is_reweighted and of_changes:
+        of_changes.insert(0, "The changes do not follow the slider. At the weights of the run:")
+    return [opening, *of_matches, *of_changes]
+
+
+def match_tables(result: StateComparison) -> list[TextTable]:
+    emissions = result.evidence.emissions is not None
+    return [
+        _match_table("A's states in B", result.matches.a, emissions=emissions),
+        _match_table("B's states in A", result.matches.b, emissions=emissions),
+    ]
+
+
+def methods(result: StateComparison, annotations: Annotations) -> str:
+    of_inputs = input_methods(result, result.scope, result.options.gap_label)
+    return " ".join([_matching_methods(result), *of_inputs, *annotation_methods(annotations, of_boundaries=False)])
 
 
 def relabel_summary(title: str, matches: Sequence[Match], mapping: Mapping[str, str], *, emissions: bool) -> Summary:
@@ -243,7 +255,7 @@ def unknown_clause(emissions: SharedMarks) -> str:
     return f"; states that consist mainly of a mark that one model lacks ({marks}) were left unjudged"
 
 
-def _methods(result: StateComparison) -> str:
+def _matching_methods(result: StateComparison) -> str:
     evidence = result.evidence
     margins = ", ".join(map(str, evidence.margins))
     weights = ", ".join(f"{weight:.4g}" for weight in evidence.weights.as_list())
