@@ -27,7 +27,7 @@ GENE_FILES = {
     "table": "strand,symbol,chr,start,end\n" + lines(TRANSCRIPTS, "{4},{3},{0},{1},{2}"),
     "strands as numbers": lines(TRANSCRIPTS, "{}\t{}\t{}\t{}\t1\t{}1").replace("+", ""),
     "biomart": "Gene stable ID\tGene name\tGene start (bp)\tGene end (bp)\tChromosome/scaffold name\tStrand\n"
-    + lines(FROM_1, "ENSG{n}\t{3}\t{1}\t{2}\t{0}\t{4}1").replace("+", ""),
+    + lines(FROM_1, "G_{3}\t{3}\t{1}\t{2}\t{0}\t{4}1").replace("+", ""),
     "scores of 1 and -1": lines(
         [(*row, (-1) ** at) for at, row in enumerate(TRANSCRIPTS)], "{0}\t{1}\t{2}\t{3}\t{5}\t{4}"
     ),
@@ -58,7 +58,7 @@ B = frame(painted("Off " * 4 + "On " * 2 + "Off " * 12 + "On On", step=2_000))
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("form", GENE_FILES)
 def test_each_gene_format_gives_the_same_genes(form, pack, write):
-    assert sc.compare_states(A, B, genes=write(pack(GENE_FILES[form].encode()))).genes.rows() == [
+    assert sc.compare_states(A, B, genes=write(pack(GENE_FILES[form].encode()))).genes.drop("gene_id").rows() == [
         ("TWO", "chr1", 30_000, 38_000, 1, 4_000, "Off", "On", 0.25, 2_000, "Off", "On"),
         ("ONE", "chr1", 10_000, 20_000, 0.5, 4_000, "Off", "On", 0.2, 2_000, "Off", "On"),
     ]
@@ -72,7 +72,7 @@ def test_a_gtf_file_as_pyranges_reads_it_gives_the_same_genes(write):
         for feature, offset in (("transcript", 0), ("exon", 3_000))
     ]
     genes = sc.compare_states(A, B, genes=pl.DataFrame(rows, schema=header, orient="row")).genes
-    assert genes.equals(sc.compare_states(A, B, genes=write(GENE_FILES["bed"])).genes)
+    assert genes.equals(sc.compare_states(A, B, genes=write(GENE_FILES["gtf"])).genes)
 
 
 def test_genes_without_strands_are_pointed_out(write):
@@ -104,6 +104,7 @@ def test_the_changed_share_of_each_gene_equals_the_count_bin_by_bin(a, b, transc
         frame([(chrom, start * 1_000, end * 1_000, state) for chrom, start, end, state in rows]) for rows in (a, b)
     )
     genes = pl.DataFrame(transcripts, schema=["chrom", "start", "end", "name", "strand"], orient="row")
+    genes = genes.with_columns(gene_id="id_" + pl.col("name"))
     rows = (
         sc.compare_states(*in_kb, genes=genes, build_check=False)
         .genes.select("gene", "chrom", "promoter_share", "body_share")
@@ -210,3 +211,72 @@ def test_a_column_of_names_that_holds_only_dots_is_refused(write):
         sc.compare_states(
             A, B, genes=write("chrom\tstart\tend\tname\tstrand\n" + lines(TRANSCRIPTS, "{0}\t{1}\t{2}\t.\t{4}"))
         )
+
+
+def listed(text, write):
+    before, after = frame(painted("x y", step=10**6)), frame(painted("y x", step=10**6))
+    return sorted(sc.compare_states(before, after, genes=write(text)).genes.select("gene", "start", "gene_id").rows())
+
+
+GENE_ROW = "chr1\tx\tgene\t{}\t{}\t.\t+\t.\t{}"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            lines([(1, 90, 'gene_id "A"; gene_name "U6"'), (51, 99, 'gene_id "B"; gene_name "U6"')], GENE_ROW),
+            [("U6", 0, "A"), ("U6", 50, "B")],
+        ),
+        (
+            lines([(1, 90, 'gene_id "U6"; gene_name "U6"'), (501, 599, 'gene_id "U6"; gene_name "U6"')], GENE_ROW),
+            [("U6", 0, "U6"), ("U6", 500, "U6")],
+        ),
+        (lines([(0, 90), (50, 200), (900, 990)], "chr1\t{}\t{}\tU6\t0\t+"), [("U6", 0, None), ("U6", 900, None)]),
+        (GENE_ROW.format(1, 90, 'gene_id "A"; gene_name "PIP1;2";'), [("PIP1;2", 0, "A")]),
+        (GENE_ROW.format(1, 90, 'gene_id "A"; gene_symbol "CG11023";'), [("CG11023", 0, "A")]),
+        (
+            "##gff-version 3\n" + GENE_ROW.format(1, 90, "ID=A;Name=PIP1%3B2") + "\n##FASTA\n>chr1\nACGT\n",
+            [("PIP1;2", 0, "A")],
+        ),
+        (
+            "ensembl_gene_id,chromosome_name,start_position,end_position,strand,mgi_symbol\nA,1,1,90,1,\nB,1,51,99,1,Xkr4\n",
+            [("A", 0, "A"), ("Xkr4", 50, "B")],
+        ),
+    ],
+)
+def test_genes_go_by_their_ids_and_keep_their_names_whole(text, expected, write):
+    assert listed(text, write) == expected
+
+
+TWO_CHROMOSOMES = frame(painted("x y", step=10**6) + painted("x y", step=10**6, chrom="chr2"))
+
+
+@pytest.mark.parametrize("option", ["genes", "features"])
+def test_files_that_run_past_the_chromosomes_are_refused(option, write):
+    def compare(states, end, **options):
+        rows = write([("chr1", 0, 900, "G", 0, "+"), ("chr2", 0, end, "H", 0, "+")])
+        return sc.compare_states(states, states, bin_size=200, **{option: rows}, **options)
+
+    assert compare(TWO_CHROMOSOMES, 2_100_000).warnings == []
+    assert compare(TWO_CHROMOSOMES.filter(chrom="chr2"), 9_000_000).warnings == []
+    assert compare(TWO_CHROMOSOMES, 9_000_000, build_check=False).warnings == []
+    with pytest.raises(sc.InputError, match="on chr2, past the end"):
+        compare(TWO_CHROMOSOMES, 2_100_001)
+    with pytest.raises(sc.InputError, match="on chr2, past the end"):
+        compare(TWO_CHROMOSOMES.filter(chrom="chr2"), 9_000_000, chrom_sizes={"chr2": 2_000_000})
+
+
+@pytest.mark.parametrize(("lacking_bp", "is_named"), [(40_000, False), (50_000, True)])
+def test_genes_that_cover_only_some_chromosomes_are_pointed_out(lacking_bp, is_named, write):
+    states = frame([*painted("x y", step=500_000), ("chr2", 0, lacking_bp, "x")])
+    warnings = sc.compare_states(states, states, genes=write(GENE_FILES["bed"])).warnings
+    assert any("only 1 of the 2 compared chromosomes" in warning for warning in warnings) == is_named
+
+
+def test_genes_are_limited_by_their_total_length(write):
+    states = frame(painted("x y", step=10**8))
+    rows = [("chr1", 0, 2 * 10**8, f"G{number}", 0, "+") for number in range(501)]
+    assert sc.compare_states(states, frame(painted("y x", step=10**8)), genes=write(rows[:500])).genes.height == 500
+    with pytest.raises(sc.InputError, match="over the limit of 100 Gb"):
+        sc.compare_states(states, states, genes=write(rows))

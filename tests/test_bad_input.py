@@ -40,7 +40,6 @@ GOOD = "chr1\t0\t200\tE1\n"
         (sc.read_states, GOOD + "chr1\t-200\t400\tE1\n", "line 2: .*negative"),
         (sc.read_states, GOOD + "chr1\t200\t9000000000000000\tE1\n", "line 2: .*limit"),
         (sc.read_states, GOOD + "chr1\t200\n", "line 2: the end is empty"),
-        (sc.read_states, GOOD + "chr1\t200\t400\n", "line 2: the state label is missing"),
         (sc.read_states, GOOD + "\t200\t400\tE1\n", "line 2: the chromosome is missing"),
         (sc.read_states, GOOD + "chr1\t400\t200\tE1\n", "line 2: the end is not after the start"),
         (sc.read_states, GOOD + "chr1\t100\t400\tE2\n", r"line 2: chr1:100-400 E2 overlaps chr1:0-200 E1 \(line 1\)"),

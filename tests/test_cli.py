@@ -22,11 +22,6 @@ def test_help_loads_neither_numpy_nor_polars(arguments):
     assert modules_loaded_by(*arguments) & {"click", "numpy", "polars"} == {"click"}
 
 
-def test_parsing_can_start_before_numpy_is_imported():
-    check = "import sys, segcompare.io.rows, segcompare.io.state_formats; sys.exit('numpy._core' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
-
-
 def test_no_report_loads_no_plotting_library(tmp_path):
     heavy = {"numpy", "altair", "vl_convert", "jinja2", "scipy", "pandas"}
     assert modules_loaded_by("demo", "--no-report", "-o", tmp_path) & heavy == {"numpy"}

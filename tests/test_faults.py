@@ -1,12 +1,14 @@
 """Whatever goes wrong, inputs and earlier results stay whole."""
 
+import fcntl
 import json
 import os
 import resource
 import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
 import pytest
@@ -210,3 +212,42 @@ def test_the_c_locale_and_no_home(write, tmp_path):
         [*COMMAND, "states", path, path, "-o", tmp_path / "out"], env=environment, check=True, capture_output=True
     )
     assert "Promoteur_é" in (tmp_path / "out/pairs.tsv").read_text(encoding="utf-8")
+
+
+def test_a_damaged_cache_of_compiled_code_stops_nothing(tmp_path):
+    command = [*COMMAND, "cohort", "states", *STATES, "--json"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first = subprocess.run(command, env=environment, capture_output=True, check=True)
+    kept = list(tmp_path.rglob("*.nb?"))
+    assert kept
+    for file in kept:
+        file.write_bytes(b"")
+    assert subprocess.run(command, env=environment, capture_output=True, check=True).stdout == first.stdout
+
+
+def test_a_killed_worker_suggests_memory_or_threads(cli, monkeypatch):
+    def killed(*_):
+        raise BrokenProcessPool
+
+    monkeypatch.setattr("segcompare.cohort.tads.score_tad_pairs", killed)
+    assert "memory, or fewer --threads" in cli("cohort", "tads", *TADS).err
+
+
+def test_a_run_waits_for_the_lock_on_a_file(tmp_path):
+    """NFS shows other machines only the locks on files."""
+    result = sc.compare_tads(*TADS, permutations=0)
+    with ThreadPoolExecutor(1) as pool:
+        with (tmp_path / ".segcompare.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            writing = pool.submit(result.write, tmp_path, report=False)
+            assert not wait([writing], timeout=0.3).done
+        writing.result()
+    assert (tmp_path / "summary.json").exists()
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_the_report_carries_the_licences_of_its_scripts(tmp_path):
+    sc.compare_tads(*TADS, permutations=0).write(tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "University of Washington Interactive Data Lab" in page
+    assert "Mike Bostock" in page

@@ -27,6 +27,9 @@ def around(half_widths):
 READ_AS_THEY_ARE = {
     "boundaries, one wider": lines(around([5_000] * 30 + [7_500]), "chr1\t{}\t{}"),
     "boundaries of mixed widths": lines(around([20_000, 40_000, 20_000, 60_000]), "chr1\t{}\t{}"),
+    "boundaries of one to seven bins": lines(
+        around([BIN // 2 * bins for bins in (1, 2, 3, 4, 5, 6, 7)]), "chr1\t{}\t{}"
+    ),
     "boundaries that overlap": lines(around([180_000]), "chr1\t{}\t{}"),
     "points": lines(zip(EDGES), "chr1\t{}"),
     "points with a header": "chr,position,score\n" + lines(zip(EDGES), "chr1,{},0.5"),
@@ -83,12 +86,13 @@ ASKED = {
         "tads",
         "chr,start,end\n,Mb,Mb\n" + lines([(s / 25, e / 25) for s, e in BINS], "chr1,{},{}"),
     ),
-    "boundaries of one to seven bins": (
-        "tads",
-        lines(around([BIN // 2 * bins for bins in (1, 2, 3, 1, 2, 4, 1, 5, 2, 6, 3, 7)]), "chr1\t{}\t{}"),
-    ),
     "wide boundaries": ("tads", lines(around([140_000, 160_000]), "chr1\t{}\t{}")),
     "ontad": ("tads", "1\t2000\t0\t0.2\t8.0\n" + lines(BINS, "{}\t{}\t1\t2.2\t4.8")),
+    "the chromosome apart from chr": ("tads", lines(DOMAINS, "chr 1 {1}.0 {2}.0")),
+    "a domain per gene": (
+        "tads",
+        "gene,at,chromosome_name,first,last\n" + lines([(s + 7, s, e) for _, s, e in DOMAINS], "G{n},{},chr1,{},{}"),
+    ),
     "sheets": ("tads", two_sheets()),
     "states in bins": (
         "states",
@@ -114,7 +118,9 @@ def test_the_advice_of_a_refusal_gives_the_right_rows(kind, write, cli):
     for flag, value in re.findall(r"(--[a-z-]+) ?(\S*)", advice):
         options += [flag, KNOWN_TO_THE_USER.get(flag, value)]
     followed = cli("convert", content, write(text), *options)
-    assert followed.out == (lines(DOMAINS, "{}\t{}\t{}") if content == "tads" else lines(STATES, "{}\t{}\t{}\t{}"))
+    assert re.sub(r"(?m)^1\t", "chr1\t", followed.out) == (
+        lines(DOMAINS, "{}\t{}\t{}") if content == "tads" else lines(STATES, "{}\t{}\t{}\t{}")
+    )
 
 
 def test_a_sample_sheet_takes_every_option_of_reading(write):
@@ -253,3 +259,9 @@ def test_regions_in_megabases_are_read_as_their_header_says(write):
     states = frame(painted("x y", step=2_000_000))
     exclude = write("chrom\tstart (Mb)\tend (Mb)\nchr1\t0.5\t3\n")
     assert sc.compare_states(states, states, exclude=exclude).compared_bp == 1_500_000
+
+
+def test_the_advice_does_not_pile_two_chromosomes_on_one(write):
+    text = "start,end,name\n" + lines(DOMAINS[:6], "{1},{2},4") + lines(DOMAINS[:6], "{1},{2},5")
+    with pytest.raises(sc.InputError, match='columns="name,start,end"'):
+        sc.read_tads(write(text))

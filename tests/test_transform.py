@@ -29,14 +29,20 @@ def chain_text(chains, size=SIZE):
 
 
 def base_by_base(chains):
-    targets = defaultdict(list)
+    """The longest chain goes first. One that has half of its bases or fewer to itself maps none."""
+    maps = []
     for source, at, target, strand, target_at, blocks in chains:
+        maps.append({})
         for size, source_gap, target_gap in blocks:
             for step in range(size):
-                targets[source, at + step].append(
-                    (target, target_at + step if strand == "+" else SIZE - 1 - target_at - step)
-                )
+                maps[-1][source, at + step] = target, target_at + step if strand == "+" else SIZE - 1 - target_at - step
             at, target_at = at + size + source_gap, target_at + size + target_gap
+    targets, claimed = defaultdict(list), set()
+    for own in sorted(maps, key=lambda own: -len(own)):
+        won = own.keys() - claimed
+        claimed |= won
+        if 2 * len(won) > len(own):
+            targets |= {base: [own[base]] for base in won}
     return targets
 
 
@@ -256,3 +262,71 @@ def test_a_missing_name_in_a_series_makes_a_gap():
 def test_a_line_break_in_a_new_name_is_refused(write):
     with pytest.raises(sc.InputError, match="line 1: a quote is not closed"):
         sc.read_states(frame(painted("E1 E2")), label_map=write('E1\t"Active\nweak TSS"\nE2\tEnh\n'))
+
+
+MB = 10**6
+
+
+def test_a_lift_fills_no_gap_that_the_input_never_spanned(write):
+    """The end of chr1 goes to the far end of chr2, whose other bases come from a chromosome that the input lacks."""
+    chains = [
+        ("chr1", 0, "chr1", "+", 0, [(600, 0, 0)]),
+        ("chr1", 600, "chr2", "+", 1_800, [(200, 0, 0)]),
+        ("chr2", 0, "chr2", "+", 0, [(1_800, 0, 0)]),
+    ]
+    rows = frame(painted("x . y y"))
+    result = sc.compare_states(rows, rows, chain=write(chain_text(chains, 2_000)), gap_label="none")
+    assert result.compared_bp == 800
+    assert result.warnings == []
+
+
+def test_a_flat_set_stays_flat(write):
+    """The last domain moves into the first, whose ends both map. Neither is lifted."""
+    chains = [
+        ("chr1", 0, "chr1", "+", 0, [(4 * MB, 0, MB), (8 * MB, 0, 0)]),
+        ("chr1", 12 * MB, "chr1", "+", 4 * MB, [(MB, 0, 0)]),
+    ]
+    old = frame(scaled([(0, 8), (8, 10), (10, 12), (12, 13)], MB))
+    lifted = sc.read_tads(old, chain=write(chain_text(chains, 20 * MB)), bin_size="40kb")
+    assert lifted.to_frame().rows() == scaled([(9, 11), (11, 13)], MB)
+    assert lifted.origin.left_out["unlifted_domains"] == 2
+
+
+def test_a_patch_contig_is_not_followed(write):
+    chains = [("1", 100, "HG1_PATCH", "+", 0, [(100, 0, 0)]), ("1", 0, "1", "+", 0, [(150, 10, 10), (240, 0, 0)])]
+    lifted = sc.read_states(frame(painted("x y")), chain=write(chain_text(chains)))
+    assert lifted.to_frame().rows() == [("1", 0, 150, "x"), ("1", 160, 200, "x"), ("1", 200, 400, "y")]
+
+
+def test_a_chain_may_run_past_its_chromosome(write):
+    chain = write(chain_text([("chr1", 0, "chr1", "-", 0, [(SIZE + 4, 0, 0)])]))
+    assert sc.read_states(frame(painted("x y")), chain=chain).to_frame().rows() == painted("y x")
+
+
+def test_chains_over_one_base_are_limited(write):
+    chains = [("chr1", 0, "chr1", "+", 0, [(SIZE, 0, 0)])]
+    assert sc.read_states(frame(painted("x")), chain=write(chain_text(200 * chains))).to_frame().rows() == painted("x")
+    with pytest.raises(sc.InputError, match="201 chains map one base, over the limit"):
+        sc.read_states(frame(painted("x")), chain=write(chain_text(201 * chains)))
+
+
+def test_a_lift_keeps_the_arms_of_an_eigenvector(write):
+    header, template = "chrom\tstart\tend\tregion\tE1\n", "{chrom}\t{start}\t{end}\t{arm}\t{value}\n"
+    a, b = (write(header + track(signs, template), str(signs)) for signs in ([1, 1], [1, -1]))
+    chain = write(chain_text([("chr1", 0, "chr1", "-", 0, [(8 * MB, 0, 0)])], 8 * MB))
+    assert sc.compare_states(a, b, chain=chain).scores["agreement"] == 1
+
+
+def test_a_name_stands_for_every_label_that_bears_it_and_an_unused_entry_is_named():
+    rows = frame(painted("4_Enh 1_Tss 5_Enh 6_Enh"))
+    renamed = sc.read_states(rows, label_map={"Enh": "E", "6": "weak", "Tsss": "T", "Z*": "Z"})
+    assert renamed.to_frame().rows() == painted("E 1_Tss E weak")
+    (warning,) = renamed.origin.warnings
+    assert "lists Tsss, Z*," in warning
+
+
+def test_patterns_times_labels_are_limited():
+    rows = frame(painted(" ".join(f"L{number}" for number in range(5_000))))
+    with pytest.raises(sc.InputError, match="1,001 patterns for 5,000 labels are over the limit"):
+        sc.read_states(rows, label_map={f"L{number}*": "x" for number in range(1_001)})
+    assert len(sc.read_states(rows, label_map={f"L{number}*": "x" for number in range(1_000)}).labels) == 1

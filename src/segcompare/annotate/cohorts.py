@@ -79,4 +79,9 @@ def _of_groups(genes: pl.DataFrame, one: str, other: str) -> pl.DataFrame:
 
 def _interleaved(tables: Sequence[pl.DataFrame], fdr: float) -> pl.DataFrame:
     """The top gene of each pair of groups, then the second of each, and so on; those that do not pass come last."""
-    return pl.concat(tables).sort((pl.col("q") > fdr).fill_null(False), "rank", maintain_order=True).drop("rank")
+    return (
+        pl.concat(tables)
+        .sort((pl.col("q") > fdr).fill_null(False), "rank", maintain_order=True)
+        .drop("rank")
+        .select(pl.exclude("gene_id"), "gene_id")
+    )

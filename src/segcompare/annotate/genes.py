@@ -3,55 +3,84 @@
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Ints, sum_by
+from segcompare.core.arrays import Ints, Mask, sum_by
 from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_of, position
 from segcompare.core.inputs import Transcripts
 from segcompare.core.intervals import Intervals, overlaps
+from segcompare.errors import InputError
+from segcompare.limits import MAX_GENE_BASES
+from segcompare.units import format_bp
 
 PROMOTER_BP = 2_000
+_BASES_AT_A_TIME = 2 * 10**9
+
+
+def _overlapping_groups(spans: Intervals, owner: Ints) -> Ints:
+    """A number for each interval, which those of one owner share where they overlap or touch, in a chain."""
+    rows = pl.DataFrame({"owner": owner, "start": spans.start, "end": spans.end}).with_row_index()
+    rows = rows.sort("owner", "start")
+    reach = pl.col("end").cum_max().shift().over("owner")
+    rows = rows.with_columns(group=(pl.col("start") > reach).fill_null(True).cum_sum())
+    return rows.sort("index")["group"].to_numpy().astype(np.int64)
 
 
 class _Parts:
     """The promoters or the bodies of all genes: each gene's are merged, and all are sorted by start."""
 
     def __init__(self, spans: Intervals, gene: Ints, genes: int) -> None:
-        rows = pl.DataFrame({"gene": gene, "start": spans.start, "end": spans.end}).sort("gene", "start")
-        reach = pl.col("end").cum_max().shift().over("gene")
-        parts = rows.group_by((pl.col("start") > reach).fill_null(True).cum_sum().alias("part"), maintain_order=True)
-        merged = parts.agg(pl.first("gene", "start"), pl.max("end")).sort("start", "gene")
+        rows = pl.DataFrame(
+            {"gene": gene, "start": spans.start, "end": spans.end, "part": _overlapping_groups(spans, gene)}
+        )
+        merged = rows.group_by("part").agg(pl.min("gene", "start"), pl.max("end")).sort("start", "gene")
         self.spans = Intervals(merged["start"].to_numpy(), merged["end"].to_numpy())
         self.gene: Ints = merged["gene"].to_numpy()
         self.size_of_gene = sum_by(self.gene, self.spans.size, genes)
 
 
 class Genes:
-    """A gene is all transcripts of one name on one chromosome. Its promoter is 2 kb on either side of each start.
+    """A gene is the transcripts of one id on one chromosome; without ids, those of one name that overlap.
 
-    `table` has gene, chrom, start and end, for those on the compared chromosomes, in their order.
+    Its promoter is 2 kb on either side of each start. `table` has gene, chrom, start, end and gene_id, for the genes
+    on the compared chromosomes, in their order.
     """
 
     def __init__(self, transcripts: Transcripts, chroms: Chromosomes) -> None:
         spans, rows = chroms.adopt(transcripts.spans, transcripts.chroms)
         chrom = chromosome_of(spans.start)
-        minus = transcripts.on_minus_strand[rows]
-        table = chroms.frame(spans).with_columns(gene=transcripts.gene[rows]).with_row_index()
-        by_gene = table.group_by("chrom", "gene", maintain_order=True)
-        genes = by_gene.agg(pl.min("start"), pl.max("end"))
-        first_row = table.select(pl.col("index").min().over("chrom", "gene")).to_series().to_numpy()
+        table = chroms.frame(spans).with_columns(gene=transcripts.gene[rows], gene_id=transcripts.gene_id[rows])
+        copy = pl.Series(_overlapping_groups(spans, table["gene"].rank("dense").to_numpy()))
+        has_id = (pl.col("gene_id") != pl.col("gene")).fill_null(False)  # UCSC's GTF files repeat the name as the id.
+        table = table.with_columns(copy=pl.when(~has_id).then(copy)).with_row_index()
+        first_row = table.select(pl.col("index").min().over("chrom", "gene_id", "copy")).to_series().to_numpy()
         gene = np.unique(first_row, return_inverse=True)[1]
+        by_gene = table.group_by(pl.Series("number", gene), maintain_order=True)
+        genes = by_gene.agg(pl.first("gene", "chrom", "start"), pl.max("end"), pl.first("gene_id"))
 
         self.chroms = chroms
-        self.table = genes.select("gene", "chrom", "start", "end")
+        self.table = genes.drop("number")
         self.bodies = _Parts(spans, gene, genes.height)
-        tss = base_of(np.where(minus, spans.end, spans.start))
+        if self.bodies.spans.total > MAX_GENE_BASES:
+            raise InputError(
+                f"{transcripts.origin.file}: its genes add up to {format_bp(self.bodies.spans.total)}, over the limit "
+                f"of {format_bp(MAX_GENE_BASES)}; check that the rows are genes, and leave out the very long ones"
+            )
+        tss = base_of(np.where(transcripts.on_minus_strand[rows], spans.end, spans.start))
         around = Intervals(position(chrom, np.maximum(tss - PROMOTER_BP, 0)), position(chrom, tss + PROMOTER_BP))
         self.promoters = _Parts(around, gene, genes.height)
+
+    def with_columns_of(self, index: pl.Series, columns: pl.DataFrame) -> pl.DataFrame:
+        """The rows of genes.tsv for the genes with these numbers."""
+        return self.table[index].hstack(columns).select(pl.exclude("gene_id"), "gene_id")
 
     def names_in(self, regions: pl.DataFrame) -> list[list[str]]:
         """For each region, the genes whose promoter or body it touches, those with the most bases first."""
         spans = self.chroms.spans_of(regions)
         order = np.argsort(spans.start)
-        touching = self._touching(spans[order]).group_by("row", "index").agg(bp=pl.col("bp").sum())
+        touching = (
+            self._touching(spans[order], np.ones(self.table.height, dtype=bool))
+            .group_by("row", "index")
+            .agg(bp=pl.col("bp").sum())
+        )
         ranked = touching.sort("bp", "index", descending=[True, False])
         names: list[list[str]] = [[] for _ in order]
         rows = order[ranked["row"].to_numpy()].tolist()
@@ -59,12 +88,18 @@ class Genes:
             names[row].append(name)
         return names
 
-    def _touching(self, spans: Intervals) -> pl.DataFrame:
+    def batches(self) -> list[Mask]:
+        """The genes in sets of limited length, so that the overlaps of each fit in memory."""
+        batch = np.cumsum(self.bodies.size_of_gene + self.promoters.size_of_gene) // _BASES_AT_A_TIME
+        return [batch == number for number in range(int(batch.max(initial=0)) + 1)]
+
+    def _touching(self, spans: Intervals, chosen: Mask) -> pl.DataFrame:
         """A row for each overlap: the `row` of the span, the gene's `index`, the bases, and if they are promoter."""
         frames = []
         for parts in (self.promoters, self.bodies):
-            row, part, size = overlaps(spans, parts.spans, limited=False)
-            frame = pl.DataFrame({"row": row, "index": parts.gene[part], "bp": size})
+            own = chosen[parts.gene]
+            row, part, size = overlaps(spans, parts.spans[own], limited=False)
+            frame = pl.DataFrame({"row": row, "index": parts.gene[own][part], "bp": size})
             frames.append(frame.with_columns(promoter=parts is self.promoters))
         return pl.concat(frames)
 
@@ -73,7 +108,20 @@ class Genes:
 
         A gene with stretches that pass is judged by those alone, and comes first.
         """
-        touching = self._touching(self.chroms.spans_of(changes))
+        spans = self.chroms.spans_of(changes)
+        totals = pl.concat(self._changed(changes, self._touching(spans, batch)) for batch in self.batches())
+        index = totals["index"].to_numpy()
+        promoter_size, body_size = self.promoters.size_of_gene[index], self.bodies.size_of_gene[index]
+        totals = totals.with_columns(
+            promoter_share=pl.col("promoter_bp") / promoter_size, body_share=pl.col("body_bp") / body_size
+        )
+        # A tiny gene changes wholly with any stretch around it, so a body counts as at least a promoter's size.
+        amount = pl.col("promoter_share") + pl.col("body_bp") / np.maximum(body_size, 2 * PROMOTER_BP)
+        ranked = totals.sort("passes", amount, "body_bp", -pl.col("index"), descending=True)
+        details = [f"{part}_{what}" for part in ("promoter", "body") for what in ("share", "bp", "from", "to")]
+        return self.with_columns_of(ranked["index"], ranked.select(*details, "q"))
+
+    def _changed(self, changes: pl.DataFrame, touching: pl.DataFrame) -> pl.DataFrame:
         touching = touching.hstack(changes.select("from", "to", "q", "passes")[touching["row"]])
         touching = touching.filter(pl.col("passes") == pl.col("passes").max().over("index"))
         bp, in_promoter = pl.col("bp"), pl.col("promoter")
@@ -85,17 +133,7 @@ class Genes:
         for part, rows in (("promoter", kinds.filter(in_promoter)), ("body", kinds.filter(~in_promoter))):
             main = rows.unique("index", keep="first").select("index", pl.col("from", "to").name.prefix(f"{part}_"))
             totals = totals.join(main, on="index", how="left")
-
-        index = totals["index"].to_numpy()
-        promoter_size, body_size = self.promoters.size_of_gene[index], self.bodies.size_of_gene[index]
-        totals = totals.with_columns(
-            promoter_share=pl.col("promoter_bp") / promoter_size, body_share=pl.col("body_bp") / body_size
-        )
-        # A tiny gene changes wholly with any stretch around it, so a body counts as at least a promoter's size.
-        amount = pl.col("promoter_share") + pl.col("body_bp") / np.maximum(body_size, 2 * PROMOTER_BP)
-        ranked = totals.sort("passes", amount, "body_bp", -pl.col("index"), descending=True)
-        details = [f"{part}_{what}" for part in ("promoter", "body") for what in ("share", "bp", "from", "to")]
-        return self.table[ranked["index"]].hstack(ranked.select(*details, "q"))
+        return totals
 
     def beside_boundaries(self, boundaries: pl.DataFrame, flanks: Intervals) -> pl.DataFrame:
         """From boundaries with `position` on the axis, change, strength, q and `passes`, and the domains beside each.
@@ -113,4 +151,4 @@ class Genes:
         near = near.with_columns(pl.col("q").min().over("index"))
         ranked = near.sort(~pl.col("passes"), "distance", "q", -pl.col("strength"), "index", "boundary")
         ranked = ranked.unique("index", keep="first", maintain_order=True)
-        return self.table[ranked["index"]].hstack(ranked.select("change", "boundary", "distance", "q"))
+        return self.with_columns_of(ranked["index"], ranked.select("change", "boundary", "distance", "q"))

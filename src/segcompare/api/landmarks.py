@@ -4,19 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+import numpy as np
+
 from segcompare.annotate.features import Feature
 from segcompare.annotate.genes import Genes
 from segcompare.annotate.results import Landmarks
-from segcompare.api.reading import with_names
-from segcompare.core.builds import build_clashes
+from segcompare.api.reading import Read, with_names
+from segcompare.core.builds import build_clashes, chromosome_lengths
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.inputs import Annotation, Features, InputExtent, Transcripts
 from segcompare.core.options import LandmarkOptions
 from segcompare.core.prepare import Genome, Scope, no_common_chromosome
 from segcompare.errors import InputError
 from segcompare.io.readers import read_features, read_transcripts
+from segcompare.units import first_few, format_bp
 
 Found = TypeVar("Found", bound=Comparison[InputFacts])
+
+_MAY_LACK = 0.04  # Y, the mitochondrion and the scaffolds often have no genes or peaks. They are less of a genome.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +41,11 @@ class LandmarkFiles:
         sources = given.values() if isinstance(given, dict) else given
         names = list(given) if isinstance(given, dict) else None
         features = with_names([read_features(source, genome) for source in sources], names)
-        files = cls(transcripts, features, scope)
-        for one in files._all():
-            if (scope.chroms.find(one.chroms.keys) < 0).all():
-                raise InputError(no_common_chromosome(one.extent, inputs[0]))
-            extents = [one.extent, *inputs]
-            if build_check and (clashes := build_clashes(extents)):
-                index, clash = min(clashes.items())
-                raise InputError(
-                    f"{extents[index].origin.file}: {clash.reason}; give genes and features of the build "
-                    "that is compared, or --no-build-check if you are sure"
-                )
-        return files
+        return cls(
+            transcripts and _checked(transcripts, scope, inputs, build_check),
+            [_checked(one, scope, inputs, build_check) for one in features],
+            scope,
+        )
 
     def _all(self) -> list[Annotation]:
         return [*([self.transcripts] if self.transcripts else []), *self.features]
@@ -64,3 +62,40 @@ class LandmarkFiles:
         }
         side_files = (*found.side_files, *(one.origin for one in self._all()))
         return replace(found, side_files=side_files, parameters=found.parameters | records)
+
+
+def _checked(one: Read, scope: Scope, inputs: Sequence[InputExtent], build_check: bool) -> Read:
+    """With a warning if it has nothing on much of what is compared."""
+    row = one.chroms.find(scope.chroms.keys)
+    if (row < 0).all():
+        raise InputError(no_common_chromosome(one.extent, inputs[0]))
+    if build_check and (problem := _build_problem(one, scope, inputs)):
+        raise InputError(
+            f"{problem}; give genes and features of the build that is compared, or --no-build-check if you are sure"
+        )
+    lacking = scope.chroms.subset(np.flatnonzero(row < 0))
+    lacking_bp = lacking.adopt(scope.kept, scope.chroms)[0].total
+    if lacking_bp <= _MAY_LACK * scope.kept.total:
+        return one
+    warning = (
+        f"covers only {len(row) - len(lacking)} of the {len(row)} compared chromosomes, so nothing is said of "
+        f"{first_few(lacking.names)} ({format_bp(lacking_bp)})"
+    )
+    return one.with_origin(replace(one.origin, warnings=(*one.origin.warnings, warning)))
+
+
+def _build_problem(one: Annotation, scope: Scope, inputs: Sequence[InputExtent]) -> str | None:
+    extents = [one.extent, *inputs]
+    if clashes := build_clashes(extents):
+        index, clash = min(clashes.items())
+        return f"{extents[index].origin.file}: {clash.reason}"
+    lengths = np.where(scope.size_known, scope.lengths, chromosome_lengths(inputs, scope.chroms))
+    row = one.chroms.find(scope.chroms.keys)
+    ends = np.where((row >= 0) & (lengths > 0), one.extent.ends[row], 0)
+    if (ends <= lengths).all():
+        return None
+    chrom = int((ends - lengths).argmax())
+    return (
+        f"{one.origin.file}: it runs to {format_bp(ends[chrom])} on {scope.chroms.names[chrom]}, past the end of that "
+        f"chromosome in {inputs[0].origin.file} ({format_bp(scope.lengths[chrom])})"
+    )

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 
 import click
 
@@ -47,6 +48,8 @@ def _message(error: Exception) -> str:
         return with_flags(error.message)
     if isinstance(error, OSError):
         return f"cannot write {error.filename or 'the output'}: {error.strerror or error}"
+    if isinstance(error, BrokenExecutor):
+        return "a worker process was killed, most likely for lack of memory; give more memory, or fewer --threads"
     if isinstance(error, MemoryError):
         return "out of memory; compare fewer chromosomes with --regions, or use a larger machine"
     return f"a fault in segcompare ({type(error).__name__}: {error}); please report it, with what --debug prints"

@@ -1,9 +1,12 @@
 """The loops over a cohort's events, compiled by Numba. Its import is slow, so only cohorts of states load it."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import wraps
 from typing import TypeVar, cast
 
 import numba
+import numba.extending
 import numpy as np
 
 from segcompare.cohort.streams import BLOCK_SHIFT, CODE_BITS, CODE_MASK, WINDOW_SHIFT
@@ -18,10 +21,25 @@ _POSITION_MASK = 2 ** (64 - WINDOW_SHIFT) - 1
 
 
 def _compiled(function: Function) -> Function:
+    """Numba keeps the compiled code on disk. If it cannot be read or written there, it is compiled for this run."""
+    uncached = numba.njit(nogil=True)(function)
     try:
-        return cast(Function, numba.njit(nogil=True, cache=True)(function))
-    except RuntimeError:  # No folder can keep the compiled code.
-        return cast(Function, numba.njit(nogil=True)(function))
+        cached = numba.njit(nogil=True, cache=True)(function)
+    except RuntimeError:  # No folder can keep it.
+        return cast(Function, uncached)
+
+    @wraps(function)
+    def call(*arguments: object) -> object:
+        try:
+            return cached(*arguments)
+        except MemoryError:
+            raise
+        except Exception:  # A damaged file can raise almost anything, and does so before the loop runs.
+            with suppress(Exception):
+                cached.recompile()  # This empties the cache, so that the next run can fill it again.
+            return uncached(*arguments)
+
+    return cast(Function, call)
 
 
 @_compiled
@@ -108,7 +126,7 @@ def majority_runs(events: Ints, samples: int, codes: int) -> Floats:
     return np.array(rows).reshape(-1, 4)
 
 
-@_compiled
+@numba.extending.register_jitable
 def _changing_codes(shares: Floats) -> tuple[int, int]:
     """From each group's shares of the codes: the one that loses most, and the one that gains most."""
     loser = gainer = 1
@@ -127,7 +145,7 @@ def _changing_codes(shares: Floats) -> tuple[int, int]:
     return loser, gainer
 
 
-@_compiled
+@numba.extending.register_jitable
 def _row(start: int, end: int, effect: float, shares: Floats, is_testable: bool) -> list[float]:
     loser, gainer = _changing_codes(shares)
     return [start, end, effect, int(is_testable), loser, shares[0, loser], gainer, shares[1, gainer]]

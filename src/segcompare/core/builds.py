@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segcompare.core.chromosomes import chromosome_keys
+from segcompare.core.arrays import Ints
+from segcompare.core.chromosomes import Chromosomes, chromosome_keys
 from segcompare.core.inputs import InputExtent
 from segcompare.units import format_bp
 
@@ -102,6 +103,27 @@ def build_clashes(extents: Sequence[InputExtent]) -> dict[int, Clash]:
             reason = _clash(extents[index], fits[index], extents[other], fits[other])
             blamed[index] = Clash(reason or "", _chain_between(fits[index].assemblies, fits[other].assemblies))
     return blamed
+
+
+def chromosome_lengths(inputs: Sequence[InputExtent], chroms: Chromosomes) -> Ints:
+    """The longest that each chromosome can be, as far as the inputs tell; 0 where they do not.
+
+    They tell it by the assemblies that they fit, or by having no gap on several chromosomes. A single chromosome
+    without a gap may be an excerpt.
+    """
+    lengths = np.zeros(len(chroms), dtype=np.int64)
+    for extent in inputs:
+        fit = _fit(extent)
+        if extent.runs_to_the_ends and len(extent.chroms) > 1 and not fit.known_by_the_ends:
+            candidates = [(extent.chroms.keys, extent.ends)]
+        else:
+            candidates = [
+                (tuple(_keys_of(_ASSEMBLIES[name][0])), np.array(_ASSEMBLIES[name][1])) for name in fit.assemblies
+            ]
+        for keys, ends in candidates:
+            index = chroms.find(keys)
+            np.maximum.at(lengths, index[index >= 0], ends[index >= 0] + max(_OVERHANG_BP, extent.bin_size))
+    return lengths
 
 
 def _chain_between(sources: Sequence[str], targets: Sequence[str]) -> str:

@@ -24,7 +24,8 @@ class InputExtent:
     """What is known of an input without its rows. `ends` and `covered_bp` hold a value per chromosome.
 
     States that leave no gap `run to the ends` of their chromosomes, and so tell the lengths of those. `no_data` is
-    where a lift-over has left nothing known. Within each of `sign_regions`, an eigenvector's sign is arbitrary.
+    where a lift-over has left nothing known. `sign_regions` numbers the chromosomes or arms of an eigenvector, in
+    each of which its sign is arbitrary.
     """
 
     origin: Origin
@@ -35,7 +36,7 @@ class InputExtent:
     bin_size_assumed: bool
     runs_to_the_ends: bool
     no_data: Intervals | None = None
-    sign_regions: Intervals | None = None
+    sign_regions: Runs | None = None
 
     @classmethod
     def of(cls, origin: Origin, chroms: Chromosomes, spans: Intervals, bin_size: int | None, *, states: bool) -> Self:
@@ -61,16 +62,12 @@ class InputExtent:
 
     def measured_as(self, new: "InputExtent") -> "InputExtent":
         """The extent of this input's new rows on the same build, with what rows alone do not tell."""
-
-        def adopted(places: Intervals | None) -> Intervals | None:
-            return None if places is None else new.chroms.adopt(places, self.chroms)[0]
-
         return replace(
             new,
             bin_size=self.bin_size,
             bin_size_assumed=self.bin_size_assumed,
-            no_data=adopted(self.no_data),
-            sign_regions=adopted(self.sign_regions),
+            no_data=None if self.no_data is None else new.chroms.adopt(self.no_data, self.chroms)[0],
+            sign_regions=None if self.sign_regions is None else self.sign_regions.moved(self.chroms, new.chroms),
         )
 
     def describe(self) -> str:
@@ -163,10 +160,11 @@ class Features(Annotation):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Transcripts(Annotation):
-    """Sorted by start, each with the name of its gene."""
+    """Sorted by start, each with the name of its gene, and its id if the file has one."""
 
     spans: Intervals
     gene: pl.Series
+    gene_id: pl.Series
     on_minus_strand: Mask
 
 

@@ -1,11 +1,14 @@
 """State labels: their order, and when two spellings name one state."""
 
+import fnmatch
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import NamedTuple
+
+from segcompare.errors import InputError
+from segcompare.limits import MAX_PATTERN_TESTS
 
 _DIGITS = re.compile(r"[0-9]+")
 _NUMBERED = re.compile(r"(?:([ETUF])|[Ss](?:tate)?[ _]?)?([0-9]{1,9})(?:\.0|[_ ](.+))?")
@@ -56,36 +59,51 @@ def join_labels(left: Sequence[str], right: Sequence[str]) -> dict[int, int]:
 
 
 def labels_named(typed: str, labels: Sequence[str]) -> list[int]:
-    """The labels that a user means: one in any of its spellings, or all that fit a pattern in which * is any text.
+    """The labels that a user means: one in any spelling, all that bear a name, or all that fit a pattern with *.
 
-    >>> labels_named("9", ["E9", "E10"]), labels_named("A.1.*", ["A.1.1", "A.1.2.2", "A.2.1"])
-    ([0], [0, 1])
+    >>> labels_named("9", ["E9", "E10"]), labels_named("Enh", ["4_Enh", "5_Enh"]), labels_named("A.*", ["A.1", "B.1"])
+    ([0], [0, 1], [0])
     """
-    if "*" not in typed or typed in labels:
-        return list(join_labels([typed], labels).values())
-    pattern = re.sub(r"([\[?])", r"[\1]", typed)
-    spellings = ((label, parse_label(label).name or label) for label in labels)
-    return [index for index, own in enumerate(spellings) if any(fnmatchcase(spelling, pattern) for spelling in own)]
+    new_names = LabelMap({typed: typed}).applied_to(labels)
+    return [index for index, label in enumerate(labels) if label in new_names]
 
 
 @dataclass(frozen=True)
 class LabelMap:
-    """New names by a label in any spelling, or by a pattern. None makes a gap."""
+    """New names by a label in any spelling, or by a pattern in which * is any text. None makes a gap."""
 
     entries: Mapping[str, str | None]
 
     def applied_to(self, labels: Sequence[str]) -> dict[str, str | None]:
-        """The labels that it lists, each with its new name. A label's own entry goes first, then the first pattern.
+        """The labels that it lists, each with its new name.
 
         >>> LabelMap({"A.*": "A", "A.2": None, "3": "Tss"}).applied_to(["A.1", "A.2", "B", "E3"])
         {'A.2': None, 'E3': 'Tss', 'A.1': 'A'}
         """
+        return {label: self.entries[key] for label, key in self.entry_of(labels).items()}
+
+    def entry_of(self, labels: Sequence[str]) -> dict[str, str]:
+        """A label's own entry goes first, then that of its name, and then the first pattern that it fits."""
         keys = list(self.entries)
-        new = {labels[label]: self.entries[keys[key]] for label, key in join_labels(labels, keys).items()}
-        for pattern in (key for key in keys if "*" in key):
-            for index in labels_named(pattern, labels):
-                new.setdefault(labels[index], self.entries[pattern])
-        return new
+        patterns = [key for key in keys if "*" in key]
+        if len(patterns) * len(labels) > MAX_PATTERN_TESTS:
+            raise InputError(
+                f"{len(patterns):,} patterns for {len(labels):,} labels are over the limit of {MAX_PATTERN_TESTS:,} "
+                "pairs; list the labels themselves in the label map, or use fewer patterns"
+            )
+        entry = {labels[label]: keys[key] for label, key in join_labels(labels, keys).items()}
+        name_of = {label: parse_label(label).name or label for label in labels if label not in entry}
+        entry |= {label: name for label, name in name_of.items() if name in self.entries}
+        for pattern in patterns:
+            fits = re.compile(fnmatch.translate(re.sub(r"([\[?])", r"[\1]", pattern))).match
+            name_of = {label: name for label, name in name_of.items() if label not in entry}
+            entry |= {label: pattern for label, name in name_of.items() if fits(label) or fits(name)}
+        return entry
+
+    def unused(self, labels: Sequence[str]) -> list[str]:
+        """The entries that rename none of these labels."""
+        used = set(self.entry_of(labels).values())
+        return [key for key in self.entries if key not in used]
 
 
 def _unique_pairs(left: Sequence[object], right: Sequence[object], joined: dict[int, int]) -> list[tuple[int, int]]:

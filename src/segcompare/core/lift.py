@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segcompare.core.arrays import Ints, Mask
+from segcompare.core.arrays import Ints, Mask, distinct, sum_by
 from segcompare.core.chromosomes import Chromosomes, occupied
 from segcompare.core.inputs import DomainSet, InputExtent, Segmentation
-from segcompare.core.intervals import Intervals, concatenated, covered_by, intersect, overlaps
+from segcompare.core.intervals import Intervals, between, concatenated, covered_by, intersect, overlaps
 from segcompare.core.origin import Origin
 from segcompare.core.runs import Runs
 from segcompare.errors import InputError
@@ -25,7 +25,7 @@ class Build:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Chain:
-    """Blocks on the source's axis, sorted by start. Each has its lowest position on the target's, and its chain."""
+    """Blocks on the source's axis, sorted and disjoint. Each has its lowest position on the target's, and its chain."""
 
     origin: Origin
     source: Build
@@ -49,9 +49,8 @@ class Chain:
 
     def nearest(self, bases: Ints, within: int) -> tuple[Ints, Ints]:
         """Where each base, or else the nearest that does, maps to; and its chain, which is -1 if that is too far."""
-        reach = np.maximum.accumulate(self.blocks.end)
         following = self.blocks.start.searchsorted(bases, "right")
-        left = reach.searchsorted(reach[np.maximum(following - 1, 0)])  # Of the blocks so far, it reaches furthest.
+        left = np.maximum(following - 1, 0)
         right = np.minimum(following, len(self.blocks) - 1)
         in_left = np.clip(bases, self.blocks.start[left], self.blocks.end[left] - 1)
         in_right = np.clip(bases, self.blocks.start[right], self.blocks.end[right] - 1)
@@ -61,11 +60,29 @@ class Chain:
         chain = np.where(np.abs(aligned - bases) <= within, self.chain[block], -1)
         return self._moved(aligned, 1, block), chain
 
-    def unreached(self) -> Intervals:
-        """The target's bases that no source base maps to."""
-        order = np.argsort(self.target_start)
-        reached = Intervals(self.target_start[order], (self.target_start + self.blocks.size)[order])
-        return intersect(reached.complement(), self.target.chroms.up_to(self.target.lengths))
+    def unreached_from(self, spans: Intervals) -> Intervals:
+        """The target's bases that none of these source bases maps to."""
+        return intersect(self.map(spans)[0].complement(), self.target.chroms.up_to(self.target.lengths))
+
+    def with_best_chains(self, rank: Ints) -> "Chain":
+        """For blocks that overlap: each base follows the chain of the lowest `rank`.
+
+        A chain that thus loses most of its bases is a second copy, such as a patch contig, and loses the others too.
+        """
+        stretches = between(distinct(self.blocks.start, self.blocks.end))
+        stretch, block, size = overlaps(stretches, self.blocks, limited=False)
+        best = np.full(len(stretches), len(rank))
+        np.minimum.at(best, stretch, rank[self.chain[block]])
+        wins = rank[self.chain[block]] == best[stretch]
+        won_bp = sum_by(self.chain[block[wins]], size[wins], len(rank))
+        is_main = 2 * won_bp > sum_by(self.chain, self.blocks.size, len(rank))
+        kept = np.flatnonzero(wins & is_main[self.chain[block]])
+        kept = kept[np.argsort(stretch[kept])]
+        parts, block = stretches[stretch[kept]], block[kept]
+        target_start = self._moved(parts.start, parts.size, block)
+        return replace(
+            self, blocks=parts, target_start=target_start, is_reversed=self.is_reversed[block], chain=self.chain[block]
+        )
 
 
 def lift_states(segments: Segmentation, chain: Chain) -> Segmentation:
@@ -88,10 +105,15 @@ def lift_states(segments: Segmentation, chain: Chain) -> Segmentation:
     left_out = {"unmapped_bp": unmapped_bp, "two_labels_bp": contested.total}
     origin = segments.origin.after("chain", chain.origin, note, left_out)
     runs = runs.joined()
-    no_data = concatenated(chain.unreached(), contested)
+    spanned, _ = chain.source.chroms.adopt(segments.chroms.up_to(segments.extent.ends), segments.chroms)
+    no_data = concatenated(chain.unreached_from(spanned), contested)
     extent, spans = _lifted_extent(segments.extent, origin, chain, runs.spans, no_data)
-    if segments.extent.is_eigenvector:
-        extent = replace(extent, sign_regions=extent.chroms.up_to(extent.ends))
+    if segments.extent.sign_regions is not None:
+        regions = segments.extent.sign_regions.moved(segments.chroms, chain.source.chroms)
+        mapped, row = chain.map(regions.spans)
+        extent = replace(
+            extent, sign_regions=Runs(mapped, regions.state[row]).moved(chain.target.chroms, extent.chroms)
+        )
     return replace(segments, extent=extent, runs=Runs(spans, runs.state))
 
 
@@ -104,10 +126,18 @@ def lift_domains(domains: DomainSet, chain: Chain) -> DomainSet:
     moved = Intervals(np.minimum(first, last), np.maximum(first, last) + 1)
     keeps_length = (moved.size <= _LENGTH_RATIO * spans.size) & (spans.size <= _LENGTH_RATIO * moved.size)
     is_lifted = (first_chain >= 0) & (first_chain == last_chain) & keeps_length
-    lifted = _without_slivers(moved[is_lifted], spans[is_lifted], domains.bin_size)
+    rows = np.flatnonzero(is_lifted)
+    rows = rows[np.lexsort((moved.end[rows], moved.start[rows]))]
+    lifted = moved[rows]
+    if domains.spans.disjoint:
+        lifted, is_apart = _kept_flat(lifted, domains.bin_size)
+        is_lifted[rows[~is_apart]] = False
+    lifted = lifted.sorted_distinct()
 
-    # Nothing is known where the other domains would lie, nor in sequence that the old build lacks.
-    unknown = concatenated(chain.map(spans[~is_lifted])[0], chain.unreached()).sorted_distinct().merged()
+    # Nothing is known where the other domains would lie, nor in sequence that the set's chromosomes lack.
+    source = chain.source.chroms
+    held = source.up_to(chain.source.lengths)[domains.chroms.find(source.keys) >= 0]
+    unknown = concatenated(chain.map(spans[~is_lifted])[0], chain.unreached_from(held)).sorted_distinct().merged()
     unknown = intersect(unknown, lifted.complement())
     failed = len(domains.spans) - int(is_lifted.sum())
     note = (
@@ -119,14 +149,19 @@ def lift_domains(domains: DomainSet, chain: Chain) -> DomainSet:
     return DomainSet(extent=extent, spans=lifted)
 
 
-def _without_slivers(lifted: Intervals, before: Intervals, bin_size: int) -> Intervals:
-    """Sorted. Where the builds differ in order, domains that were apart may overlap a little: the first yields."""
-    ordered = lifted.sorted_distinct()
-    if before.disjoint and len(ordered) > 1:
-        overlap = ordered.end[:-1] - ordered.start[1:]
-        is_sliver = (overlap > 0) & (overlap <= bin_size) & (ordered.start[1:] > ordered.start[:-1])
-        ordered.end[:-1][is_sliver] = ordered.start[1:][is_sliver]
-    return ordered
+def _kept_flat(lifted: Intervals, bin_size: int) -> tuple[Intervals, Mask]:
+    """Where the builds differ in order, domains that were apart may overlap. Also returns which of them are kept.
+
+    If they overlap by up to a bin, the first one is cut back. If by more, neither is lifted.
+    """
+    end = lifted.end.copy()
+    following = lifted.start[1:]
+    is_sliver = (end[:-1] > following) & (end[:-1] - following <= bin_size) & (following > lifted.start[:-1])
+    end[:-1][is_sliver] = following[is_sliver]
+    is_apart = np.ones(len(lifted), dtype=bool)
+    is_apart[:-1] &= end[:-1] <= following
+    is_apart[1:] &= np.maximum.accumulate(end)[:-1] <= following
+    return Intervals(lifted.start, end)[is_apart], is_apart
 
 
 def _lifted_extent(

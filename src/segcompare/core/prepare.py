@@ -225,15 +225,13 @@ def place_states(
     segments: Segmentation, scope: Scope, gap_label: str | None, unused_labels: Iterable[str] = ()
 ) -> PlacedStates:
     """Clip the states to the scope, and fill the gaps on their chromosomes with `gap_label`, if one is given."""
-    spans, rows = scope.chroms.adopt(segments.runs.spans, segments.chroms)
-    runs = Runs(spans, segments.runs.state[rows]).clipped(scope.kept)
+    runs = segments.runs.moved(segments.chroms, scope.chroms).clipped(scope.kept)
     selected_bp = runs.spans.total
 
     to_fill = intersect(scope.whole[scope.held_by(segments.extent)], scope.kept)
     if gap_label and segments.extent.no_data is not None:  # What a lift-over could not reach is no gap of the file's.
         no_data, _ = scope.chroms.adopt(segments.extent.no_data, segments.chroms)
-        own_rows, _ = scope.chroms.adopt(segments.chroms.up_to(segments.extent.ends), segments.chroms)
-        to_fill = intersect(intersect(to_fill, own_rows), no_data.complement())
+        to_fill = intersect(to_fill, no_data.complement())
     filler = gap_label if selected_bp < to_fill.total else None
     labels = natural_order({*segments.labels, *unused_labels, *([filler] if filler else [])})
     if labels != segments.labels:

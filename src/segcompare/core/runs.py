@@ -4,20 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Codes, Ints, differs_from_previous, last_of_runs, sum_by
+from segcompare.core.arrays import Array, Ints, differs_from_previous, last_of_runs, sum_by
+from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.intervals import Intervals, intersect, pieces
 
 
 @dataclass(frozen=True, eq=False)
 class Runs:
     spans: Intervals
-    state: Codes
+    state: Array
 
     def __len__(self) -> int:
         return len(self.state)
 
     def __getitem__(self, rows: Array | slice) -> "Runs":
         return Runs(self.spans[rows], self.state[rows])
+
+    def moved(self, source: Chromosomes, target: Chromosomes) -> "Runs":
+        """From one axis to another, less the chromosomes that the other lacks."""
+        spans, rows = target.adopt(self.spans, source)
+        return Runs(spans, self.state[rows])
 
     def bases_per_state(self, states: int) -> Ints:
         return sum_by(self.state, self.spans.size, states)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from segcompare.core.arrays import distinct, sum_by
+from segcompare.core.arrays import Ints, distinct, sum_by
 from segcompare.core.chromosomes import chromosome_of, occupied
 from segcompare.core.inputs import AppliedLabelMap, InputExtent, Segmentation
 from segcompare.core.intervals import Intervals, between, covered_by, pieces
@@ -41,9 +41,7 @@ def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> 
     if dropped_bp:
         note += f", and drops {format_bp(dropped_bp)}"
     origin = segments.origin.after("label_map", map_origin, note, {"dropped_labels_bp": dropped_bp})
-    if not listed:
-        unused = f"{map_origin.file_name} lists none of its labels ({first_few(segments.labels)})"
-        origin = replace(origin, warnings=(*origin.warnings, unused))
+    origin = with_unused_entries(origin, label_map, map_origin, segments.labels)
 
     chroms, spans = occupied(segments.chroms, runs.spans)
     return Segmentation(
@@ -55,13 +53,21 @@ def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> 
     )
 
 
+def with_unused_entries(origin: Origin, label_map: LabelMap, map_origin: Origin, labels: Sequence[str]) -> Origin:
+    """With a warning that names the entries which do nothing, as they may be mistyped."""
+    if not (unused := label_map.unused(labels)):
+        return origin
+    warning = f"{map_origin.file_name} lists {first_few(unused, 8)}, but the labels are {first_few(labels, 25)}"
+    return replace(origin, warnings=(*origin.warnings, warning))
+
+
 def with_signs_aligned(inputs: Sequence[Segmentation]) -> list[Segmentation]:
     """Each region of an eigenvector follows the first input that has it. Those with labels go first, and never turn."""
     labelled = [one for one in inputs if not one.extent.is_eigenvector]
     aligned: list[Segmentation] = []
     for one in inputs:
-        undecided = one.extent.sign_regions
-        if undecided is not None:
+        if one.extent.sign_regions is not None:
+            undecided = one.runs.spans.merged()
             references = [other for other in labelled if _has_compartments(other, one.labels)]
             references += [other for other in aligned if other.extent.is_eigenvector]
             if not references:
@@ -78,32 +84,47 @@ def _has_compartments(segments: Segmentation, compartments: Sequence[str]) -> bo
     return all(any(label.startswith(compartment) for label in segments.labels) for compartment in compartments)
 
 
-def _turned_like(reference: Segmentation, segments: Segmentation, regions: Intervals) -> tuple[Segmentation, Intervals]:
+def _turned_like(
+    reference: Segmentation, segments: Segmentation, undecided: Intervals
+) -> tuple[Segmentation, Intervals]:
     """Swap the two states in those regions where they run against the reference's. Also returns those that it lacks."""
+    own_regions, their_regions = (_regions_on(segments, one) for one in (segments, reference))
     whole = segments.chroms.up_to(segments.extent.ends)
-    edges = [regions.start, regions.end, whole.start, whole.end]
-    if reference.extent.sign_regions is not None:
-        edges.append(segments.chroms.adopt(reference.extent.sign_regions, reference.chroms)[0].start)
-    stretches = between(distinct(*edges))
-    parts, of_stretch = pieces(segments.runs.spans, stretches)
-    state = segments.runs.state[of_stretch.a]
+    cuts = distinct(
+        own_regions.spans.start, their_regions.spans.start, undecided.start, undecided.end, whole.end, whole.start
+    )
+    parts, of_part = pieces(segments.runs.spans, between(cuts))
+    state = segments.runs.state[of_part.a]
+    both_regions = np.stack([_region_at(parts.start, regions) for regions in (own_regions, their_regions)])
+    region = np.unique(both_regions, axis=1, return_inverse=True)[1].ravel()
 
-    # table[stretch, own state, the reference's state]
+    # table[region, own state, the reference's state]
     sizes = []
     for label in segments.labels:
         shared_bp = covered_by(parts, _places_of(label, reference, segments))
-        sizes.append(sum_by(2 * of_stretch.b + state, shared_bp, 2 * len(stretches)))
+        sizes.append(sum_by(2 * region + state, shared_bp, 2 * (int(region.max()) + 1)))
     table = np.stack(sizes, axis=1).reshape(-1, 2, 2).astype(float)
-    may_turn = (covered_by(stretches, regions) > 0) & (covered_by(stretches, parts) > 0)
-    lacking = stretches[may_turn & ~table.any(axis=(1, 2))]
-    runs_against = may_turn & (table[:, 0, 0] * table[:, 1, 1] < table[:, 0, 1] * table[:, 1, 0])
+    may_turn = covered_by(parts, undecided) > 0
+    lacking = parts[may_turn & (table.sum(axis=(1, 2)) == 0)[region]]
+    runs_against = may_turn & (table[:, 0, 0] * table[:, 1, 1] < table[:, 0, 1] * table[:, 1, 0])[region]
     if not runs_against.any():
         return segments, lacking
 
-    places = [segments.chroms.names[chrom] for chrom in np.unique(chromosome_of(stretches.start[runs_against]))]
+    places = [segments.chroms.names[chrom] for chrom in np.unique(chromosome_of(parts.start[runs_against]))]
     note = f"the eigenvector's sign is turned to follow {reference.name} on {first_few(places, 30)}"
-    runs = Runs(parts, state ^ runs_against[of_stretch.b].astype(np.uint16)).joined()
+    runs = Runs(parts, state ^ runs_against.astype(np.uint16)).joined()
     return _with_note(replace(segments, runs=runs), note), lacking
+
+
+def _regions_on(segments: Segmentation, one: Segmentation) -> Runs:
+    """The sign regions of one input, on the axis of another."""
+    regions = one.extent.sign_regions or one.runs[:0]
+    return regions.moved(one.chroms, segments.chroms)
+
+
+def _region_at(positions: Ints, regions: Runs) -> Ints:
+    """The number of the last region that starts at or before each position; 0 before the first."""
+    return np.append(0, regions.state)[regions.spans.start.searchsorted(positions, "right")]
 
 
 def _with_note(segments: Segmentation, note: str) -> Segmentation:

@@ -18,7 +18,7 @@ from segcompare.core.origin import Origin
 from segcompare.errors import InputError
 from segcompare.io.source import load
 from segcompare.io.text import as_text
-from segcompare.limits import MAX_COORDINATE
+from segcompare.limits import MAX_CHAINS_PER_BASE, MAX_COORDINATE
 
 _SOURCE_FIELDS = 2
 _TARGET_FIELDS = 7
@@ -54,27 +54,35 @@ def read_chain(path: str, aliases: Mapping[str, str]) -> Chain:
     size = numbers(rows, 0)
     first_row = chain.searchsorted(np.arange(headers.height))
 
-    def side(field: int, gap: Ints) -> tuple[Build, Ints, Mask]:
-        """The build, the lowest position of each block on its axis, and whether the block is on the minus strand."""
+    def offsets(field: int, gap: Ints) -> tuple[Ints, Ints]:
+        """Where each block starts along its strand, and the length of its chromosome."""
         length, start, end = (numbers(headers, field + offset) for offset in (1, 3, 4))
-        strand = headers["cells"].list.get(field + 2)
-        refuse_if(~strand.is_in(["+", "-"]).to_numpy(), headers, "a strand is neither + nor -")
-        fits = (start + np.add.reduceat(size + gap, first_row) == end) & (end <= length)
+        fits = start + np.add.reduceat(size + gap, first_row) == end
         refuse_if(~fits, headers, "a chain's blocks do not add up to its header")
         before = np.cumsum(size + gap) - size - gap
-        offset = start[chain] + before - before[first_row][chain]
-        minus = (strand == "-").to_numpy()[chain]
-        build, chrom = _build(headers["cells"].list.get(field).to_list(), length, aliases)
-        return build, position(chrom[chain], np.where(minus, length[chain] - offset - size, offset)), minus
+        return start[chain] + before - before[first_row][chain], length[chain]
 
-    source, start, source_minus = side(_SOURCE_FIELDS, numbers(rows, 1))
-    target, target_start, target_minus = side(_TARGET_FIELDS, numbers(rows, 2))
+    source_offset, source_length = offsets(_SOURCE_FIELDS, numbers(rows, 1))
+    target_offset, target_length = offsets(_TARGET_FIELDS, numbers(rows, 2))
+    # Some of Ensembl's chains run a few bases past a chromosome.
+    size = np.minimum(size, np.minimum(source_length - source_offset, target_length - target_offset))
+
+    def side(field: int, offset: Ints, length: Ints) -> tuple[Build, Ints, Mask]:
+        """The build, the lowest position of each block on its axis, and whether the block is on the minus strand."""
+        strand = headers["cells"].list.get(field + 2)
+        refuse_if(~strand.is_in(["+", "-"]).to_numpy(), headers, "a strand is neither + nor -")
+        minus = (strand == "-").to_numpy()[chain]
+        build, chrom = _build(headers["cells"].list.get(field).to_list(), length[first_row], aliases)
+        return build, position(chrom[chain], np.where(minus, length - offset - size, offset)), minus
+
+    source, start, source_minus = side(_SOURCE_FIELDS, source_offset, source_length)
+    target, target_start, target_minus = side(_TARGET_FIELDS, target_offset, target_length)
     order = np.argsort(start, kind="stable")
     order = order[size[order] > 0]
     if not len(order):
         _damaged(content.file, "no block has a base")
     name = content.path.name.partition(".")[0]
-    return Chain(
+    found = Chain(
         origin=Origin(name=name, file=content.file, checksum=content.checksum, format="chain", paths=(content.path,)),
         source=source,
         target=target,
@@ -83,6 +91,22 @@ def read_chain(path: str, aliases: Mapping[str, str]) -> Chain:
         is_reversed=(source_minus != target_minus)[order],
         chain=chain[order],
     )
+    if found.blocks.disjoint:
+        return found
+    _check_depth(found.blocks, content.file)
+    score = headers["cells"].list.get(1).cast(pl.Float64, strict=False).fill_null(0).to_numpy()
+    best_first = np.lexsort((-np.add.reduceat(size, first_row), -score))
+    return found.with_best_chains(rank=np.argsort(best_first))
+
+
+def _check_depth(blocks: Intervals, file: str) -> None:
+    ended = np.sort(blocks.end).searchsorted(blocks.start, "right")
+    depth = int((np.arange(1, len(blocks) + 1) - ended).max())
+    if depth > MAX_CHAINS_PER_BASE:
+        raise InputError(
+            f"{file}: {depth:,} chains map one base, over the limit of {MAX_CHAINS_PER_BASE}; "
+            "give a chain file that was made for lift-over (.over.chain), not all alignments"
+        )
 
 
 def _build(names: list[str], lengths: Ints, aliases: Mapping[str, str]) -> tuple[Build, Ints]:

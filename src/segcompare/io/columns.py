@@ -1,5 +1,6 @@
 """Which columns of a table hold its intervals."""
 
+import re
 from collections.abc import Iterable
 from itertools import combinations, pairwise
 from statistics import median
@@ -17,6 +18,7 @@ _START = ("start", "chromstart", "chrom_start", "begin", "from", "from.coord", "
 _END = ("end", "chromend", "chrom_end", "stop", "to", "to.coord", "posed", "txend")
 _POINT = ("position", "pos", "boundary", "midpoint", "coordinate")
 _MOST_SEARCHED = 20
+LONGEST_IN_BINS = 10**6  # No chromosome has as many bins, or kb.
 
 
 class Columns(NamedTuple):
@@ -32,8 +34,12 @@ class Columns(NamedTuple):
         return self.chrom == self.start
 
     def as_option(self, table: Table) -> str:
-        """As a user would give them."""
+        """As a user would give them: by their headers, if those are plain words."""
         listed = self[:3] if self.label is None else self
+        titles = [table.header[at] for at in listed if at is not None and at < len(table.header)]
+        are_plain = all(re.fullmatch(r"[A-Za-z]\w*", title) and table.header.count(title) == 1 for title in titles)
+        if are_plain and len(titles) == len(listed):
+            return "--columns=" + ",".join(titles)
         return "--columns=" + ",".join("-" if at is None else str(at + table.dropped_columns + 1) for at in listed)
 
 
@@ -81,10 +87,10 @@ def _locus_column(table: Table) -> int | None:
 
 
 def likely_columns(table: Table) -> Columns | None:
-    """By content alone: of the columns that could be a start and its end, those with the largest numbers."""
+    """By content alone: the columns that could be a chromosome, a start and its end."""
     searched = range(min(table.width, _MOST_SEARCHED))
     values = {at: numbers(table, at) for at in searched}
-    positions = [at for at in searched if all(value % 1 == 0 for value in values[at]) and not _recurs(table, at)]
+    positions = [at for at in searched if all(value % 1 == 0 for value in values[at]) and len(set(values[at])) > 2]
     spans = [
         (start, end)
         for start, end in combinations(positions, 2)
@@ -92,19 +98,31 @@ def likely_columns(table: Table) -> Columns | None:
         and median(values[end]) < 5 * median(values[start])
     ]
     named = [at for at in searched if _names_chromosomes(table, at)]
-    if spans:
-        start, end = max(spans, key=lambda span: median(values[span[0]]))
+    if spans:  # Bases go before bin numbers, and then a start that stands beside its end.
+        start, end = max(spans, key=lambda span: (max(values[span[1]]) > LONGEST_IN_BINS, span[0] - span[1]))
     elif named and named[0] + 1 in positions:
         start = end = named[0] + 1
     elif positions[:1] == [0] and all(before < after for before, after in pairwise(values[0])):
         start = end = 0
     else:
         return None
-    recurring = [at for at in range(start) if _recurs(table, at) and not any("." in name for name in table.column(at))]
-    return Columns(next(iter(named + recurring), None), start, end)
+    return Columns(named[0] if named else likely_chromosome(table, start, end), start, end)
+
+
+def likely_chromosome(table: Table, start: int, end: int) -> int | None:
+    """A column that changes just where the positions start again; or else the last one before them that recurs."""
+    others = [at for at in range(min(table.width, _MOST_SEARCHED)) if at not in (start, end)]
+    others = [at for at in others if not any("." in name for name in table.column(at))]
+    others = [at for at in others if not re.search("level|order|depth|score", "".join(table.names[at : at + 1]))]
+    starts_again = [after < before for before, after in pairwise(numbers(table, start))]
+    for at in others:
+        if any(starts_again) and starts_again == [before != after for before, after in pairwise(table.column(at))]:
+            return at
+    return next((at for at in reversed(others) if at < start and _recurs(table, at)), None)
 
 
 def mostly(tests: Iterable[bool]) -> bool:
+    """Four in five, or more."""
     outcomes = list(tests)
     return sum(outcomes) >= 0.8 * len(outcomes) > 0
 

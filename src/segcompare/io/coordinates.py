@@ -161,7 +161,7 @@ def _account_for_empty_rows(reading: Reading, has_bases: Mask, backwards: Mask, 
     if bad.sum() > TOLERATED_SHARE * len(bad):
         raise InputError(
             f"{reading.file} {where(int(bad.argmax()))}: the end is not after the start, as in {bad.sum():,} of "
-            f"{count_of(len(bad), 'row')} (over 1%); check the order of the columns, or remove such rows"
+            f"{count_of(len(bad), 'row')} (over 1%); check the order of the columns (see --columns)"
         )
     empty = int(np.count_nonzero(~has_bases))
     first = where(int(has_bases.argmin()))
@@ -170,7 +170,11 @@ def _account_for_empty_rows(reading: Reading, has_bases: Mask, backwards: Mask, 
 
 
 def between_midpoints(boundaries: Intervals) -> Intervals:
-    """The domains between neighbouring boundaries of each chromosome."""
+    """The domains between neighbouring boundaries of each chromosome. Single bins that touch are one boundary."""
+    on_one_chromosome = np.diff(chromosome_of(boundaries.start)) == 0
+    bin_size = np.gcd.reduce(np.diff(boundaries.start)[on_one_chromosome])
+    if np.median(boundaries.size) <= bin_size:
+        boundaries = boundaries.merged()
     middle = distinct(boundaries.middle)
     domains = Intervals(middle[:-1], middle[1:])
     return domains[chromosome_of(domains.start) == chromosome_of(domains.end)]

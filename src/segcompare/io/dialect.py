@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 
@@ -13,7 +14,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[,.'\u2019 \u00a0\u202f]\d+)*\.?|[.,]\d+)(?
 _COMMENT = re.compile(r'"?(?:#|(?:track|browser)[ \t]|sep=.$)')
 CHROMOSOME = re.compile(r"chr(?:\d\w*|[XYZWM]|Un\w*)", re.IGNORECASE)
 # A place in one cell: chr1:400000-800000, chr1-400000, chr1_400000_800000, or Crane's bin20|hg19|chr1:800001-840001.
-LOCUS = r"^(?:.*\|)?(?P<chrom>[^\s:|]+?)[-:_](?P<start>0|\d[\d,]{2,})(?:(?:-|_|\.\.)(?P<end>\d[\d,]{2,}))?$"
+LOCUS = r"^(?:.*\|)?(?P<chrom>[^\s:|]+?)[-:_](?P<start>\d[\d,]*)(?:(?:-|_|\.\.)(?P<end>\d[\d,]{2,}))?$"
 _UNIT = re.compile(r"[(\[]?(?:(?P<scaled>[kM]bp?)|bp|nt|bases|%|-|prob\w*|)[)\]]?", re.IGNORECASE)
 _RGB = re.compile(r"\b\d{1,3},\d{1,3},\d{1,3}\s*$")
 _REMARK = re.compile(r"\s*\([^()]*\)")
@@ -23,7 +24,8 @@ _REMARK = re.compile(r"\s*\([^()]*\)")
 class Dialect:
     """`titles` counts the lines of text above the table.
 
-    `head` is the first lines as they are, and `sample` the cells of the data rows among them.
+    `head` is the first lines as they are, and `sample` the cells of the data rows among them. `header` keeps the empty
+    cells at its end, and the rows of `sample` do not.
     """
 
     separator: str
@@ -42,7 +44,9 @@ def is_number(cell: str) -> bool:
 def is_locus(cell: str) -> bool:
     """Scaffolds have names such as ctg_1200 too, so without a colon the chromosome must be a usual one."""
     locus = re.match(LOCUS, cell[:200])
-    return locus is not None and (":" in cell or CHROMOSOME.fullmatch(locus["chrom"]) is not None)
+    if locus is None or (locus["end"] is None and re.fullmatch(r"[1-9]\d?", locus["start"])):  # chr1_7 is an id.
+        return False
+    return ":" in cell or CHROMOSOME.fullmatch(locus["chrom"]) is not None
 
 
 def sniff(data: bytes, *, numeric: bool) -> Dialect:
@@ -54,26 +58,34 @@ def sniff(data: bytes, *, numeric: bool) -> Dialect:
     rows = {at: cells for at, line in lines.items() if (cells := split(line, separator))}
     width = max(map(len, rows.values()), default=0)
     first = next((at for at, cells in rows.items() if not numeric or _is_data(cells, width)), len(head))
+    if width == 1:  # With a label per line, the data starts at the first one that recurs.
+        counts = Counter(cells[0] for cells in rows.values())
+        first = min(first, next((at for at, cells in rows.items() if counts[cells[0]] > 1), first))
     chroms = {cells[0] for cells in rows.values() if _is_data(cells, width) and not is_number(cells[0])}
     first = next((at for at in rows if at < first and _is_broken_row(lines[at], chroms)), first)
     sample = [cells for at, cells in rows.items() if at >= first]
     quoted = separator in ",;" or any(re.search(f'(?:^|[\t{separator}])"', lines[at]) for at in rows if at >= first)
-    header = _header(head[:first], separator, sample)
-    titles = max(0, sum(at < first for at in rows) - bool(header)) if width > 1 else 0
+    header = _header(head[:first], separator, sample, _all_cells(lines[first], separator)) if sample else []
+    titles = max(0, sum(at < first for at in rows) - bool(header))
     return Dialect(separator, quoted, first, titles, header, head, sample)
 
 
-def split(line: str, separator: str) -> list[str]:
-    """The line's cells, less empty ones at its end."""
+def _all_cells(line: str, separator: str) -> list[str]:
     line = " ".join(line.split()) if separator == " " else line
     try:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True)) if '"' in line else None
     except csv.Error:
         cells = None
-    cells = [cell.strip() for cell in cells or line.split(separator)]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+    return [cell.strip() for cell in cells or line.split(separator)]
+
+
+def split(line: str, separator: str) -> list[str]:
+    return without_empty_end(_all_cells(line, separator))
+
+
+def without_empty_end(cells: list[str]) -> list[str]:
+    filled = max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
+    return cells[:filled]
 
 
 def _head(data: bytes) -> list[str]:
@@ -143,25 +155,29 @@ def _is_broken_row(line: str, chroms: set[str]) -> bool:
     return bool(words[0] in chroms or CHROMOSOME.fullmatch(words[0]) or positions)
 
 
-def _header(preamble: list[str], separator: str, sample: list[list[str]]) -> list[str]:
-    """The last line before the data that has about a cell per column."""
-    width = len(sample[0]) if sample else 0
+def _header(preamble: list[str], separator: str, sample: list[list[str]], first_row: list[str]) -> list[str]:
+    """The last line before the data that has about a cell per column, or that names a start and an end."""
+    narrowest = min(map(len, sample))
+    widest = max(len(first_row), *map(len, sample))
     units: list[str] = []
-    for line in reversed(preamble):
-        line = line.lstrip("# ")
+    for raw_line in reversed(preamble):
+        line = raw_line.lstrip("# ")
         cells = split(line, separator)
-        if separator == " " and len(cells) > width:
+        if separator == " " and len(cells) > widest:
             cells = split(_REMARK.sub("", line), separator)
-        if not cells or _is_data(cells, width):  # The latter is a row that was commented out.
+        if not cells or _is_data(cells, len(sample[0])):  # The latter is a row that was commented out.
             continue
         if all(map(_UNIT.fullmatch, cells)):
             units = cells
             continue
         cells = [_with_unit(name, unit) for name, unit in zip(cells, chain(units, repeat("")), strict=False)]
-        if len(cells) == width - 1 and _has_row_names(sample):
+        unnamed = [""] * (line.rstrip(" ").endswith(separator) * (len(_all_cells(line, separator)) - len(cells)))
+        if len(cells) + 1 in (len(sample[0]), len(first_row)) and not unnamed and _has_row_names(sample):
             return ["", *cells]
-        if max(2, width - 1) <= len(cells) <= width + 1 and cells[0] not in ("track", "browser"):
-            return cells
+        fits = max(2, narrowest - 1) <= len(cells) <= widest + 1
+        names_positions = {"start", "end"} <= {name.lower() for name in cells}
+        if (fits or names_positions) and cells[0] not in ("track", "browser"):
+            return cells + unnamed
     return []
 
 

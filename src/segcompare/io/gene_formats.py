@@ -11,9 +11,10 @@ from segcompare.io.table import Table, cell, text
 
 _PARTS = r"exon|CDS|\w*UTR|\w*utr|\w+_codon|Selenocysteine"
 _PART_LINE = re.compile(rf"\n[^\t\n]*\t[^\t\n]*\t(?:{_PARTS})\t[^\n]*".encode())
-_SYMBOL = ("symbol", "gene_symbol", "genesymbol", "hgnc symbol", "hgnc_symbol", "external_gene_name", "name2")
+_SYMBOL = ("symbol", "gene_symbol", "genesymbol", "external_gene_name", "name2")
 _ID = ("gene_id", "geneid", "gene stable id", "ensembl gene id", "ensembl_gene_id")
-_NAME = ("gene_name", "genename", "gene name", *_SYMBOL, "gene", "name", *_ID)
+_NAME = ("gene_name", "genename", "gene name", *_SYMBOL)
+_ANY_NAME = ("gene", "name", *_ID)
 _BIOMART = (
     ("chromosome/scaffold name", "chromosome name", "chromosome_name"),
     ("transcript start", "transcript_start", "gene start", "start_position"),
@@ -31,30 +32,31 @@ def _gff(table: Table, _: ReadOptions) -> Layout:
     """A transcript names its gene itself, as in GTF, or through its parent, as in GFF3."""
     kind = text(2)
     columns = {"chrom": 0, "start": 3, "end": 4, "strand": 6}
-    own_name = gff_attribute("gene_name", "gene")
+    own_name = gff_attribute("gene_name", "gene_symbol", "gene")
+    own_id = gff_attribute("gene_id")
     if not any(re.search("gene|transcript|RNA", value) for value in table.column(2)) and "exon" in table.column(2):
-        label = pl.coalesce(own_name, gff_attribute("gene_id"))
-        exons = pick(table, kind == "exon", **columns, label=label, transcript=gff_attribute("transcript_id"))
-        positions = pl.col("start", "end").cast(pl.Int64, strict=False)
-        exons = exons.with_columns(positions)
-        transcripts = exons.group_by("chrom", "strand", "label", "transcript", maintain_order=True)
+        named = {"label": own_name, "gene_id": own_id, "transcript": gff_attribute("transcript_id")}
+        exons = pick(table, kind == "exon", **columns, **named)
+        exons = exons.with_columns(pl.col("start", "end").cast(pl.Int64, strict=False), pl.coalesce("label", "gene_id"))
+        transcripts = exons.group_by("chrom", "strand", *named, maintain_order=True)
         return Layout(rows=transcripts.agg(pl.min("line", "start"), pl.max("end")), coordinates="1-based")
 
     is_gene = kind.str.ends_with("gene")
-    gene_name = pl.coalesce(own_name, pl.when(is_gene).then(gff_attribute("name")), gff_attribute("gene_id"))
     keep = is_gene | kind.str.contains("transcript$|RNA$")
-    rows = pick(
-        table, keep, **columns, is_gene=is_gene, name=gene_name, id=gff_attribute("id"), parent=gff_attribute("parent")
-    )
-    genes = rows.filter("is_gene").select(parent="id", of_parent=pl.coalesce("name", "id"))
-    named = rows.join(genes.unique("parent", keep="first"), on="parent", how="left", maintain_order="left")
-    named = named.with_columns(label=pl.coalesce("of_parent", "name", "id"))
-    return Layout(rows=named, coordinates="1-based", if_empty="no row is a gene or a transcript")
+    name = pl.coalesce(own_name, pl.when(is_gene).then(gff_attribute("name")))
+    links = {"id": gff_attribute("id"), "parent": gff_attribute("parent")}
+    rows = table.collect(pick(table, keep, **columns, is_gene=is_gene, name=name, gene_id=own_id, **links)).lazy()
+    rows = rows.with_columns(pl.coalesce("gene_id", pl.when("is_gene").then("id")))
+    genes = rows.filter("is_gene").select(parent="id", parent_name="name", parent_id="gene_id")
+    rows = rows.join(genes.unique("parent", keep="first"), on="parent", how="left", maintain_order="left")
+    rows = rows.with_columns(gene_id=pl.coalesce("parent_id", "gene_id"))
+    rows = rows.with_columns(label=pl.coalesce("parent_name", "name", "gene_id", "id"))
+    return Layout(rows=rows, coordinates="1-based", if_empty="no row is a gene or a transcript")
 
 
 def _is_gff(table: Table) -> bool:
     """PyRanges keeps GFF's columns, but gives each attribute one of its own."""
-    return is_gff(table) and table.find(*_NAME) is None
+    return is_gff(table) and table.find(*_NAME, *_ANY_NAME) is None
 
 
 def _strand_column(table: Table) -> int | None:
@@ -92,7 +94,9 @@ def _biomart_columns(table: Table) -> Columns | None:
 def _name_columns(table: Table, columns: Columns, strand: int | None) -> list[int]:
     """By their headers, the best first; or else BED's fourth, or the first other one with text."""
     filled = {at for at in range(table.width) if set(table.column(at)) - {".", ""}}
-    named = [at for title in _NAME if (at := table.find(title)) is not None and at < table.width]
+    symbols = [title for title in table.names if title.endswith("symbol")]  # BioMart has hgnc_symbol and mgi_symbol.
+    found = (table.find(title) for title in (*_NAME, *symbols, *_ANY_NAME))
+    named = [at for at in found if at is not None and at < table.width]
     if filled.intersection(named):
         return named
     for at in (*range(columns.end + 1, table.width), *range(columns.end)):
@@ -109,7 +113,8 @@ def _named_rows(table: Table, _: ReadOptions) -> Layout:
     # Ensembl has genes with only an id.
     name = pl.coalesce(cell(at).cast(pl.String) for at in _name_columns(table, columns, strand))
     keep = text(2).str.contains("gene$|^transcript$") if is_gff(table) else None
-    rows = pick_intervals(table, columns, keep, label=name, strand=pl.lit(".") if strand is None else strand)
+    strands = pl.lit(".") if strand is None else strand
+    rows = pick_intervals(table, columns, keep, label=name, strand=strands, gene_id=table.find(*_ID))
     return Layout(rows=rows, columns=columns, coordinates="1-based" if of_biomart else None)
 
 

@@ -15,6 +15,8 @@ from segcompare.units import count_of, first_few
 
 Parsed = TypeVar("Parsed")
 
+_ESCAPED = {f"%{code:02X}": chr(code) for code in range(32, 127)}  # GFF3 writes a semicolon as %3B.
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Layout:
@@ -89,7 +91,8 @@ def is_gff(table: Table) -> bool:
 
 def gff_attribute(*keys: str) -> pl.Expr:
     """The value of the first of these keys that a row has, in GFF3 (key=value) or in GTF (key "value")."""
-    return pl.coalesce(text(8).str.extract(rf'(?:^|;)\s*(?i:{key})[ =]"?([^";]+)') for key in keys)
+    values = (cell(8).cast(pl.String).str.extract(rf'(?:^|;)\s*(?i:{key})[ =]("[^"]+"|[^";]+)') for key in keys)
+    return pl.coalesce(values).str.strip_chars('" ').str.replace_many(_ESCAPED, ascii_case_insensitive=True)
 
 
 def one_of(table: Table, choices: Sequence[str], chosen: str | None, option: str, what: str) -> str:

@@ -16,11 +16,12 @@ from segcompare.core.options import ChromosomeOptions, LabelMapSource, Lengths, 
 from segcompare.core.origin import Origin
 from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome, Regions
+from segcompare.core.transform import with_unused_entries
 from segcompare.errors import InputError, UsageError
 from segcompare.io.coordinates import place
 from segcompare.io.reading import open_table
 from segcompare.io.rows import Input, read_rows
-from segcompare.io.table import Table
+from segcompare.io.table import Table, refuse_surplus_cells
 from segcompare.limits import MAX_NAME_CHARS
 from segcompare.units import first_few, one_line, parse_size
 
@@ -116,6 +117,8 @@ def read_label_map(source: LabelMapSource) -> tuple[Origin, LabelMap]:
     if _has_row_names(table):
         table = table.without_first_column()
     separator = table.dialect.separator if table.dialect else "\t"
+    if separator in ",;":
+        refuse_surplus_cells(table, max(2, min(map(len, table.sample))))
     entries: dict[str, str | None] = {}
     for line, (label, *rest) in table.cells(max(2, table.width)):
         typed = one_line(" ".join(rest).strip() if separator == " " else rest[0])
@@ -143,7 +146,7 @@ def read_state_map(source: LabelMapSource, labels: Sequence[str], *, colors: boo
         values[label] = value
     if not values:
         raise InputError(f"{origin.file}: its first column has none of the reference's states ({first_few(labels)})")
-    return origin, values
+    return with_unused_entries(origin, label_map, origin, labels), values
 
 
 def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
@@ -156,6 +159,8 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
     if header_at is None:
         raise table.error("a sample sheet needs a header with the column file, and optionally name and group")
     header = [name.lower().strip("-").replace("-", "_").replace(" ", "_") for name in rows[header_at][1]]
+    if table.dialect:
+        refuse_surplus_cells(table, len(table.dialect.head[rows[header_at][0] - 1].split(table.dialect.separator)))
     folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
     unused = [name for name in header if name and name not in _SHEET_COLUMNS]
     if unused and "group" not in header:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from segcompare.io.writers import Writer
 
 SUMMARY = "summary.json"
+_LOCK = ".segcompare.lock"
 _STAGING = ".segcompare-"
 _RESULT_STAGING = ".segcompare-result-"
 
@@ -64,18 +65,28 @@ def _refuse_to_replace(folder: Path, names: Iterable[str], earlier: set[Path]) -
 
 @contextlib.contextmanager
 def _locked(folder: Path) -> Iterator[bool]:
-    """Wait until no other run writes into the folder. Yields False where its file system has no locks."""
+    """Wait until no other run writes into the folder. Yields False where its file system has no locks.
+
+    The lock is on a file, as NFS shows other machines no lock on a folder. Its holder removes it at the end, so a run
+    that has waited may hold a file that is gone, and then tries again.
+    """
+    lock = folder / _LOCK
     with contextlib.ExitStack() as stack:
-        try:
+        alone = False
+        with contextlib.suppress(ImportError, OSError):
             import fcntl
 
-            handle = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, handle)
-            fcntl.flock(handle, fcntl.LOCK_EX)
-            alone = True
-        except (ImportError, OSError):
-            alone = False
-        yield alone
+            while not alone:
+                stack.close()
+                handle = os.open(lock, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+                stack.callback(os.close, handle)
+                fcntl.flock(handle, fcntl.LOCK_EX)
+                alone = _identity(handle) == _identity(lock)
+        try:
+            yield alone
+        finally:
+            with contextlib.suppress(OSError):
+                lock.unlink()
 
 
 def publish(files: Mapping[Path, "Writer"], inputs: Iterable[Path]) -> None:
@@ -150,9 +161,9 @@ def _protect(targets: list[Path], inputs: Iterable[Path]) -> None:
             raise UsageError(f"{target} is an input, and this run would replace it; choose another output path")
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _identity(file: Path | int) -> tuple[int, int] | None:
     try:
-        status = path.stat()
+        status = os.fstat(file) if isinstance(file, int) else file.stat()
     except OSError:
         return None
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

@@ -69,8 +69,8 @@ def _domain_set(one: Input, genome: Genome) -> DomainSet:
         reading.warnings.append(f"{count_of(duplicates, 'duplicate row')} left out")
     bin_size = one.options.bin_size or reading.bin_size
     if reading.boundaries:
-        reading.notes.append(f"domains run between the midpoints of {len(spans):,} neighbouring boundaries")
         boundaries, spans = spans, between_midpoints(spans)
+        reading.notes.append(f"{len(spans):,} domains run between the midpoints of neighbouring boundaries")
         if not len(spans):
             raise InputError(f"{reading.file}: no chromosome has two boundaries, so there is no domain")
         bin_size = bin_size or bin_size_of_boundaries(boundaries, spans)
@@ -86,7 +86,7 @@ def _segmentation(one: Input, genome: Genome) -> Segmentation:
         return _with_history(replace(again, colors=earlier.colors, label_maps=earlier.label_maps), earlier, one.options)
     reading, rows = _rows(one, "states")
     placed = place(reading, rows, genome)
-    labels, state = _labels(reading, rows["label"], placed)
+    labels, state = _labels(reading, rows["label"])
     if reading.checksums and not (one.options.format or one.options.columns or one.options.label_map is not None):
         check_labels(reading.file, labels, len(rows))
     runs = Runs(placed.spans, state[placed.rows])
@@ -105,7 +105,7 @@ def _segmentation(one: Input, genome: Genome) -> Segmentation:
             raise InputError(
                 f"{reading.file}: the labels are measurements of one sign; name the column of the states with --columns"
             )
-        extent = replace(extent, sign_regions=chroms.adopt(_sign_regions(rows, placed), placed.chroms)[0])
+        extent = replace(extent, sign_regions=_sign_regions(rows, placed).moved(placed.chroms, chroms))
     return Segmentation(extent=extent, runs=Runs(spans, runs.state), labels=labels, colors=_colors(rows))
 
 
@@ -132,6 +132,7 @@ def read_transcripts(source: Source, genome: Genome) -> Transcripts:
         extent=InputExtent.of(reading.origin(), chroms, spans, 1, states=False),
         spans=spans,
         gene=rows["label"].cast(pl.String).str.strip_chars(),
+        gene_id=rows.get_column("gene_id", default=pl.repeat(None, rows.height, eager=True)).cast(pl.String),
         on_minus_strand=strand.str.starts_with("-").to_numpy(),
     )
 
@@ -156,24 +157,22 @@ def _with_history(again: Read, earlier: Read, options: ReadOptions) -> Read:
     return replace(again, extent=extent)
 
 
-def _sign_regions(rows: pl.DataFrame, placed: Placed) -> Intervals:
+def _sign_regions(rows: pl.DataFrame, placed: Placed) -> Runs:
     """Each chromosome, or each of its arms where the table names regions."""
     first = differs_from_previous(chromosome_of(placed.spans.start))
     if "region" in rows:
         first |= differs_from_previous(rows["region"].to_physical().fill_null(0).to_numpy()[placed.rows])
-    return Intervals(placed.spans.start[first], placed.spans.end[last_of_runs(first)])
+    spans = Intervals(placed.spans.start[first], placed.spans.end[last_of_runs(first)])
+    return Runs(spans, np.arange(len(spans)))
 
 
-def _labels(reading: Reading, column: pl.Series, placed: Placed) -> tuple[tuple[str, ...], Codes]:
+def _labels(reading: Reading, column: pl.Series) -> tuple[tuple[str, ...], Codes]:
     texts, ids, row_ids = factorise(column, reading.file)
     if len(texts) > MAX_LABELS:
         raise InputError(
             f"{reading.file}: {len(texts):,} different labels, over the limit of {MAX_LABELS:,}; "
             "check that the fourth column holds states, not ids or scores"
         )
-    if "" in texts:
-        row = int(np.argmax(row_ids == ids[texts.index("")]))
-        raise InputError(f"{reading.file} {placed.where(row)}: the state label is missing; correct or remove the row")
     labels = natural_order(set(texts))
     code = {label: index for index, label in enumerate(labels)}
     code_of_id = np.zeros(int(ids.max()) + 1, dtype=np.uint16)

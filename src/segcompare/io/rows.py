@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +14,7 @@ from segcompare.core.options import ReadOptions, Source
 from segcompare.core.threads import Background
 from segcompare.errors import InputError
 from segcompare.io import checks
+from segcompare.io.boundary_lists import are_boundaries
 from segcompare.io.columns import without_row_names
 from segcompare.io.gene_formats import GENE_FORMATS
 from segcompare.io.layout import Format, Layout, bed_layout, choose_format
@@ -21,7 +24,7 @@ from segcompare.io.state_formats import STATE_FORMATS
 from segcompare.io.table import Table
 from segcompare.io.tad_formats import TAD_FORMATS
 from segcompare.limits import MAX_COORDINATE
-from segcompare.units import first_few, format_bp
+from segcompare.units import count_of, first_few, format_bp
 
 if TYPE_CHECKING:
     from segcompare.core.inputs import Annotation
@@ -33,6 +36,7 @@ _FORMATS = {
     "regions": (Format("bed", "", lambda _: True, bed_layout),),
 }
 _SIDE_FILES = ("regions", "genes")
+_TEXT_COLUMNS = ("chrom", "label", "color", "strand", "region", "gene_id")
 _TELLING_ROWS = 20
 _CHROMOSOME_IN_NAME = re.compile(r"chr(?:\d+[LR]?|[XYZW])(?![a-z0-9])", re.I)
 
@@ -84,6 +88,8 @@ def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOpt
     frames = []
     for part, whole_table in enumerate(tables):
         table = whole_table if options.columns else without_row_names(whole_table)
+        if kind == "states":
+            table = table.past_masked_bins()
         too_short_to_tell = part > 0 and len(table.sample) < _TELLING_ROWS
         format_ = choose_format(_FORMATS[kind], table, reading.format if too_short_to_tell else named_format)
         if reading.format not in ("", format_.name):
@@ -101,15 +107,27 @@ def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOpt
         problem = f"no row is of the sample {options.sample}" if options.sample else layout.if_empty
         raise InputError(f"{reading.file}: read as {reading.format}, {problem}")
     if len(frames) > 1:
-        checks.check_one_sample(reading.file, rows, reading.parts)
+        _check_one_sample(reading.file, rows, reading.parts)
     if kind == "tads" and not reading.boundaries:
         points = (rows["start"] == rows["end"]).sum() > 0.9 * rows.height
-        may_be_other = options.format is None and layout.columns is not None
-        if points or (may_be_other and checks.are_boundaries(reading.file, rows, table, layout.columns)):
+        guessed = layout.columns if options.format is None else None
+        if points or (guessed and are_boundaries(reading.file, rows, table, guessed)):
             reading.boundaries = True
             reading.format = "boundaries"
             reading.notes.append("read as a list of boundaries (if the rows are domains, give --format bed)")
     return Rows(reading, rows)
+
+
+def _check_one_sample(folder: str, rows: pl.DataFrame, files: Sequence[str]) -> None:
+    """The files of one sample cover different places."""
+    extents = rows.group_by("chrom", "part").agg(pl.col("start").min(), pl.col("end").max())
+    ordered = sorted(extents.select(pl.col("chrom").cast(pl.String), "start", "end", "part").rows())
+    for (chrom, _, end, one), (next_chrom, start, _, other) in pairwise(ordered):
+        if chrom == next_chrom and start < end - 1:
+            raise InputError(
+                f"{folder}: {files[one]} and {files[other]} both cover {chrom}, so the folder holds several samples; "
+                "compare them with `cohort`, or give one file (or, for state by line, --sample)"
+            )
 
 
 def _rows_of(
@@ -136,7 +154,9 @@ def _rows_of(
     if layout.columns and kind in _SIDE_FILES:  # No option could say it for them.
         coordinates = checks.stated_unit(table, layout.columns) or coordinates
     counting = COUNTINGS[coordinates]
-    rows = _parsed(table, format_, layout, options, counting)
+    rows = _parsed(table, format_, layout, kind, options, counting)
+    if kind == "states":
+        rows = _without_empty_labels(rows, table, reading)
     if counting.unit == 1 and not trusted:
         checks.check_units(table, rows, kind, layout.columns, options)
 
@@ -144,8 +164,8 @@ def _rows_of(
     has_chrom = "chrom" in rows or chrom is not None
     if not has_chrom and kind in _SIDE_FILES:
         raise table.error("names no chromosome; give chromosome, start and end, as in BED")
-    if doubts := checks.missing_options(options, has_chrom=has_chrom, in_bins=counting.unit is None):
-        raise checks.ask(table, doubts)
+    if problems := checks.missing_options(options, has_chrom=has_chrom, in_bins=counting.unit is None):
+        raise checks.ask(table, problems)
     if chrom is not None:
         rows = rows.with_columns(chrom=pl.lit(chrom, pl.Categorical))
     if coordinates == "end-starts-last-bin":
@@ -155,11 +175,16 @@ def _rows_of(
 
 
 def _parsed(
-    table: Table, format_: Format[Layout], layout: Layout, options: ReadOptions, counting: Counting
+    table: Table,
+    format_: Format[Layout],
+    layout: Layout,
+    kind: checks.InputKind,
+    options: ReadOptions,
+    counting: Counting,
 ) -> pl.DataFrame:
     """Plain integers are tried first. Any other position sends the file through the slower parser."""
     positions = pl.col("start", "end")
-    texts = [name for name in ("chrom", "label", "color", "strand", "region") if name in layout.rows.collect_schema()]
+    texts = [name for name in _TEXT_COLUMNS if name in layout.rows.collect_schema()]
     as_categories = pl.col(texts).cast(pl.String).cast(pl.Categorical)
     fixed_unit = counting.unit or 1
     if fixed_unit == 1:
@@ -168,8 +193,22 @@ def _parsed(
         layout = format_.layout(table.as_text_only(), options)
         rows = table.collect(layout.rows.with_columns(_whole_number(positions, fixed_unit), as_categories))
     largest = MAX_COORDINATE if counting.unit else MAX_COORDINATE // (options.bin_size or 1)
-    _check(table, layout, rows, range(-counting.start_shift, largest + 1))
+    _check(table, layout, rows, kind, options, range(-counting.start_shift, largest + 1))
     return rows.select("line", "start", "end", *texts)
+
+
+def _without_empty_labels(rows: pl.DataFrame, table: Table, reading: Reading) -> pl.DataFrame:
+    blank = [label for label in rows["label"].unique().drop_nulls() if not label.strip(' "')]
+    if not blank and not rows["label"].has_nulls():
+        return rows
+    is_empty = rows["label"].is_null() | rows["label"].cast(pl.String).is_in(blank)
+    if is_empty.all():
+        raise table.error("no state label in any row; name the column of the states with --columns")
+    lines = rows["line"].filter(is_empty)
+    reading.warnings.append(
+        f"{count_of(len(lines), 'row')} without a label left as a gap, the first at {table.unit} {lines[0]}"
+    )
+    return rows.filter(~is_empty)
 
 
 def _in_bases(rows: pl.DataFrame, coordinates: str, bin_size: int | None) -> pl.DataFrame:
@@ -198,9 +237,15 @@ def _chromosome_of_file(table: Table, reading: Reading) -> str | None:
 
 
 def _whole_number(cells: pl.Expr, unit: int) -> pl.Expr:
-    """Also 5e+05, 200.0 and 1,200,000. In bases not 200.000, which may be either 200 or 200000."""
+    """Also 5e+05, 200.0 and 1,200,000. In bases not 200.000, which may be either 200 or 200000.
+
+    1,125 is a decimal number in Mb, and also in kb if another position has a comma that cannot mark thousands.
+    """
     typed = cells.cast(pl.String).str.strip_chars(' "\u00a0')
-    grouped = typed.str.contains(r"^\d{1,3}(?:[,'\u2019 \u00a0\u202f]\d{3})+$|^\d{1,3}(?:\.\d{3}){2,}$")
+    grouped = typed.str.contains(r"^[1-9]\d{0,2}(?:[,'\u2019 \u00a0\u202f]\d{3})+$|^\d{1,3}(?:\.\d{3}){2,}$")
+    if unit > 1:
+        has_decimal_commas = pl.any_horizontal(typed.str.contains(",") & ~grouped).any() | (unit == 10**6)
+        grouped &= ~(has_decimal_commas & typed.str.contains(","))
     plain = pl.when(grouped).then(typed.str.replace_all(r"\D", "")).otherwise(typed.str.replace(",", ".", literal=True))
     value = plain.cast(pl.Float64, strict=False)
     if unit > 1:
@@ -209,9 +254,12 @@ def _whole_number(cells: pl.Expr, unit: int) -> pl.Expr:
     return pl.when(whole).then(value).cast(pl.Int64, strict=False)
 
 
-def _check(table: Table, layout: Layout, rows: pl.DataFrame, allowed: range) -> None:
-    """Refuse the first row that cannot be parsed."""
-    is_complete = not any(column.has_nulls() for column in rows if column.name not in ("color", "region"))
+def _check(
+    table: Table, layout: Layout, rows: pl.DataFrame, kind: checks.InputKind, options: ReadOptions, allowed: range
+) -> None:
+    """Refuse the first row that cannot be parsed. Where most rows fail alike, the columns are to blame."""
+    needed = ["chrom", "start", "end", "label"] if kind == "genes" else ["chrom", "start", "end"]
+    is_complete = not any(column.has_nulls() for column in rows if column.name in needed)
     is_in_range = all(rows[column].is_between(allowed[0], allowed[-1]).all() for column in ("start", "end"))
     if is_complete and is_in_range and "invalid" not in rows:
         return
@@ -224,15 +272,28 @@ def _check(table: Table, layout: Layout, rows: pl.DataFrame, allowed: range) -> 
         problems[f"the {column} is {{{column}}}, but --coordinates counts from 1"] = value < allowed[0]
     if "chrom" in rows:
         problems["the chromosome is missing"] = pl.col("chrom").is_null()
-    if "label" in rows:
-        label = "the gene's name" if "strand" in rows else "the state label"
-        problems[f"{label} is missing"] = pl.col("label").is_null()
+    if kind == "genes":
+        problems["the gene's name is missing"] = pl.col("label").is_null()
     if "invalid" in rows:
         problems[layout.problem] = pl.col("invalid")
     bad = rows.with_row_index().filter(pl.any_horizontal(problems.values())).head(1)
-    if bad.height:
-        problem = next(message for message, test in problems.items() if bad.select(test).item())
-        cells = table.collect(layout.rows.select("start", "end").slice(bad["index"][0], 1)).row(0, named=True)
-        shown = {name: "empty" if value is None else repr(str(value)[:40]) for name, value in cells.items()}
-        advice = "" if problem == layout.problem else "; correct or remove the row"
-        raise table.error(problem.format(**shown) + advice, bad["line"][0])
+    if not bad.height:
+        return
+
+    problem = next(message for message, test in problems.items() if bad.select(test).item())
+    line = bad["line"][0]
+    if problem == layout.problem:
+        raise table.error(problem, line)
+    cells = table.collect(layout.rows.select("start", "end").slice(bad["index"][0], 1)).row(0, named=True)
+    finding = problem.format(
+        **{name: "empty" if cell is None else repr(str(cell)[:40]) for name, cell in cells.items()}
+    )
+    alike = rows.select(problems[problem].sum()).item()
+    if alike == 1:
+        raise table.error(f"{finding}; correct or remove the row", line)
+    if 2 * alike <= rows.height:
+        raise table.error(f"{finding}, as in {alike:,} of {rows.height:,} rows; correct or remove these rows", line)
+    finding = f"{alike:,} of {rows.height:,} rows fail alike (in {table.unit} {line}, {finding})"
+    if kind in _SIDE_FILES or layout.columns is None:
+        raise table.error(f"{finding}; check that its columns are chromosome, start and end, in bases")
+    raise checks.ask_for_columns(table, finding, layout.columns, kind, options)

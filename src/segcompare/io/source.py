@@ -47,23 +47,32 @@ def shown(path: str) -> str:
 
 
 def load(path: str, thinned: Callable[[bytes], bytes] | None = None) -> Content:
-    """`thinned` is given the whole lines of a gzip file part by part, and the limit holds for what it returns."""
+    """`thinned` is given the whole lines of a text or gzip file part by part; the limit holds for what it returns."""
     file = shown(path)
+    checksum = hashlib.sha256()
+
+    def summed_and_thinned(lines: bytes) -> bytes:
+        checksum.update(lines)
+        return thinned(lines) if thinned else lines
+
     try:
-        if path != "-" and Path(path).stat().st_size > MAX_FILE_BYTES:
+        if path != "-" and not thinned and Path(path).stat().st_size > MAX_FILE_BYTES:
             raise _too_large(file)
         with nullcontext(sys.stdin.buffer) if path == "-" else Path(path).open("rb") as stream:
-            stored = _read_limited(stream, file)
+            if thinned and isinstance(stream, io.BufferedReader) and stream.peek().isascii():
+                data = _read_thinned(stream, summed_and_thinned, file)
+            else:
+                data = _read_limited(stream, file)
+                checksum.update(data)
     except OSError as error:
         raise InputError(f"{file}: cannot be read: {error.strerror}") from error
-    data = stored
     for _ in range(_MAX_WRAPPINGS):
         if data.startswith(b"\x1f\x8b"):
             data = _gunzip(data, file, thinned)
         elif data.startswith(b"PK\x03\x04"):
             data = _unzip(data, file)
     location = Path("/dev/stdin" if path == "-" else path).absolute()
-    return Content(path=location, file=file, data=data, checksum="sha256:" + hashlib.sha256(stored).hexdigest())
+    return Content(path=location, file=file, data=data, checksum="sha256:" + checksum.hexdigest())
 
 
 def _read_limited(stream: BinaryIO, file: str) -> bytes:

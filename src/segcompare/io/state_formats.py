@@ -5,17 +5,18 @@ import re
 import polars as pl
 
 from segcompare.core.options import ReadOptions
-from segcompare.io.columns import Columns, interval_columns, numeric
+from segcompare.io.columns import Columns, interval_columns, numbers, numeric
 from segcompare.io.dialect import is_number
 from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, one_of, pick, pick_intervals
-from segcompare.io.table import Table, cell, text
+from segcompare.io.table import MASKED, Table, cell, text
+from segcompare.io.tad_formats import is_insulation
 
 _LABEL = ("state", "states", "label", "chromatin_state", "chromatin state", "mnemonic", "name", "annotation")
 _OF_BED = ("score", "strand", "thickstart", "thickend", "itemrgb")
 _NO_LABEL = (*_OF_BED, "width", "length", "size", "id", "color", "colour", "region", "arm", "weight")
-_EIGENVECTOR = ("e1", "pc1", "ev1", "eig1", "eigen", "eigenvector")
+_EIGENVECTOR = ("e1", "pc1", "ev1", "eig1", "eigen1", "eigen", "eigenvector")
 _REGION = ("region", "arm")
-_MASKED = ("", '""', "nan", "na", ".", "0")
+_MASKED = (*MASKED, ".", "0")
 _FRACTION = re.compile(r"[.,]\d*[1-9]|e-")
 _MOST_SAMPLES_SEARCHED = 12
 _NO_VALUE = "the eigenvector's value is no number"
@@ -28,6 +29,8 @@ def _bed(table: Table, options: ReadOptions) -> Layout:
             "these are emissions or a model, not segments; give them with --emissions, or compare them with `models` "
             "(as the reference of `relabel`, they need --emissions-a and no --emissions-b)"
         )
+    if is_insulation(table) and not (options.columns or options.sample):
+        raise table.error("it holds insulation scores, not states or an eigenvector; compare it with `tads`")
     columns = interval_columns(table, options)
     sample = options.sample if options.sample in table.header else None
     if sample:
@@ -41,7 +44,7 @@ def _bed(table: Table, options: ReadOptions) -> Layout:
     return Layout(
         rows=rows,
         columns=columns,
-        problem="a label holds a space, and spaces also separate the columns; separate them by tabs",
+        problem="a label holds a space or comma that also separates the columns; separate them by tabs",
         sample=sample or _chosen_header(table, options, label),
     )
 
@@ -71,19 +74,19 @@ def _label_column(table: Table, columns: Columns) -> int:
     label = candidates[0]
     if len(_alike_columns(table, label)) > 1:
         one_of(table, [table.header[at] for at in candidates if at < len(table.header)], None, "--sample", "samples")
-    values = set(table.column(label))
+    values = set(table.column(label)) - {""}
     is_score = numeric(table, label) and (len(values) == 1 or not all(map(str.isdecimal, values)))
     is_id = len(values) == len(table.sample) > 5
     if words and table.has_own_header and _holds_an_eigenvector(table, label):
         return words[0]
-    if words and label not in words and (is_score or is_id or values <= {".", ""}):
+    if words and label not in words and (is_score or is_id or values <= {"."}):
         choice = columns._replace(label=words[0]).as_option(table)
         raise table.error(f"column {label + 1} holds no states, but column {words[0] + 1} may; give {choice}")
     return label
 
 
 def _holds_recurring_words(table: Table, column: int) -> bool:
-    values = set(table.column(column))
+    values = set(table.column(column)) - {""}
     words = all(
         re.search(r"[^\W\d]", value) and not is_number(value) and not _COLOR.fullmatch(value) for value in values
     )
@@ -94,25 +97,25 @@ def _alike_columns(table: Table, label: int) -> list[int]:
     """The named columns from this one on that share a value with it: a column per sample."""
     if not table.has_own_header or label >= len(table.header):
         return []
-    values = set(table.column(label))
+    values = set(table.column(label)) - {""}
     named = range(3, min(table.width, len(table.header)))
     return [at for at in named if table.names[at] not in _NO_LABEL and not values.isdisjoint(table.column(at))]
 
 
 def _is_cut(table: Table, label: int) -> pl.Expr | None:
-    """Where spaces separate the columns: the rows whose label runs on into the next cell."""
-    if not table.dialect or table.dialect.separator != " " or len(table.header) > label + 1:
+    """Unless tabs separate the columns: the rows whose label runs on into the next cell."""
+    if not table.dialect or table.dialect.separator == "\t" or len(table.dialect.header) > label + 1:
         return None
     runs_on = cell(label + 1).is_not_null()
     label_is_last = table.header or min(map(len, table.sample)) == label + 1
-    return runs_on if label_is_last else runs_on & _is_no_score(label + 1)
+    if label_is_last:
+        return runs_on
+    return runs_on & _is_no_score(label + 1) if table.dialect.separator == " " else None
 
 
 def _holds_an_eigenvector(table: Table, column: int) -> bool:
-    """Fractions that are negative or hardly recur, among masked bins. A table may begin with masked bins alone."""
+    """Fractions that are negative or hardly recur, among masked bins."""
     cells = [value for value in table.column(column) if value.lower() not in _MASKED]
-    if not cells:
-        return len(table.sample) > 100 and "nan" in {value.lower() for value in table.column(column)}
     if not all(map(is_number, cells)) or 2 * sum(_FRACTION.search(value) is not None for value in cells) <= len(cells):
         return False
     return any(value.startswith("-") for value in cells) or len(set(cells)) > max(8, len(cells) // 2)
@@ -128,25 +131,44 @@ def _eigenvector_columns(table: Table, columns: Columns) -> list[int]:
 
 
 def _is_eigenvector(table: Table) -> bool:
-    """A column of text labels beside it wins, and so do state numbers before a score."""
+    """A column of text labels beside it wins, unless it only repeats the signs. So do state numbers before a score."""
     if table.width == 1:
-        return _holds_an_eigenvector(table, 0) or set(table.column(0)) == {"0.0"}
+        return _holds_an_eigenvector(table, 0)
     columns = interval_columns(table)
-    after = [at for at in range(columns.end + 1, table.width) if at != table.find(*_REGION)]
-    if _is_a_model(table) or not _eigenvector_columns(table, columns):
+    found = _eigenvector_columns(table, columns)
+    if _is_a_model(table) or is_insulation(table) or not found:
         return False
+    later = range(columns.end + 1, table.width)
+    after = [at for at in later if at != table.find(*_REGION) and not _repeats_the_signs(table, at, found[0])]
     if any(_holds_recurring_words(table, at) for at in after):
         return False
     first = next((at for at in after if not set(table.column(at)) <= set("+-.")), None)
-    return table.find(*_EIGENVECTOR) is not None or first in _eigenvector_columns(table, columns)
+    return table.find(*_EIGENVECTOR) is not None or first in found
+
+
+def _repeats_the_signs(table: Table, labels: int, values: int) -> bool:
+    """FAN-C writes A or B before each value, and A before the zeros of masked bins."""
+    rows = zip(table.column(labels), numbers(table, values), strict=True)
+    return all(label == ("A" if value > 0 else "B") for label, value in rows if value > 0 or value < 0)
+
+
+def _per_line(table: Table, keep: pl.Expr | None = None, **columns: int | pl.Expr) -> pl.LazyFrame:
+    """A row for each line, whose start and end are the number of its bin."""
+    bin_number = pl.col("line").cast(pl.Int64) - _lines_of_text(table) - 1
+    if table.dropped_columns:
+        bin_number = pl.col("row_number")
+    return pick(table, keep, start=bin_number, end=bin_number, **columns)
+
+
+def _label_per_line(table: Table, _: ReadOptions) -> Layout:
+    return Layout(rows=_per_line(table, label=0), coordinates="bins-inclusive")
 
 
 def _eigenvector(table: Table, options: ReadOptions) -> Layout:
     """A single column, as Juicer writes it, has a value per bin."""
     if table.width == 1:
         has_value, signs = _signs(0)
-        bin_number = pl.col("line").cast(pl.Int64) - _lines_of_text(table) - 1
-        rows = pick(table, has_value, start=bin_number, end=bin_number, **signs)
+        rows = _per_line(table, has_value, **signs)
         return Layout(rows=rows, coordinates="bins-inclusive", is_eigenvector=True, problem=_NO_VALUE)
 
     columns = interval_columns(table, options)
@@ -187,7 +209,8 @@ def _is_no_score(column: int) -> pl.Expr:
 
 
 def _color_column(table: Table) -> int | None:
-    return next((at for at, value in enumerate(table.sample[0]) if at > 3 and _COLOR.fullmatch(value)), None)
+    fullest = max(table.sample, key=len)
+    return next((at for at, value in enumerate(fullest) if at > 3 and _COLOR.fullmatch(value)), None)
 
 
 def _is_bed12(table: Table) -> bool:
@@ -240,5 +263,6 @@ STATE_FORMATS = (
     Format("bed12", "read as BED12: each block is a segment, less the padding at a row's ends", _is_bed12, _bed12),
     Format("gff", "read as GFF", is_gff, _gff),
     Format("eigenvector", "", _is_eigenvector, _eigenvector),
+    Format("labels", "read as a label per line and bin", lambda table: table.width == 1, _label_per_line),
     Format("bed", "", lambda _: True, _bed),
 )

@@ -11,7 +11,7 @@ import polars as pl
 
 from segcompare.core.options import Frame, ReadOptions
 from segcompare.errors import InputError, UsageError
-from segcompare.io.dialect import Dialect, is_number, sniff
+from segcompare.io.dialect import Dialect, is_number, sniff, without_empty_end
 from segcompare.io.source import Content
 from segcompare.io.text import as_text
 from segcompare.limits import MAX_COLUMNS
@@ -19,6 +19,7 @@ from segcompare.limits import MAX_COLUMNS
 if TYPE_CHECKING:
     import pandas as pd
 
+_SAMPLE_ROWS = 200
 _MIN_COLUMNS = 6  # A ChromHMM model's longest rows come after its first lines.
 # Polars 2 must be told that the first row may have fewer or more cells than the schema. Polars 1 lacks these keywords.
 _ANY_WIDTH: dict[str, Any] = (
@@ -26,6 +27,7 @@ _ANY_WIDTH: dict[str, Any] = (
     if "extra_columns" in inspect.signature(pl.scan_csv).parameters
     else {}
 )
+MASKED = ("", '""', "nan", "na", "0.0")
 _GLUED_TRACK_LINE = re.compile(rb'track [^\n]*?itemRgb="On"(?=[^\s"]+\t\d)')
 
 
@@ -48,12 +50,26 @@ class Table:
         return replace(self, scan=lambda _: self.scan(()))
 
     def without_first_column(self) -> "Table":
+        """If that column numbers the rows, `scan` keeps it as `row_number`, from 0."""
+
         def scan(integers: Collection[int]) -> pl.LazyFrame:
-            rows = self.scan([at + 1 for at in integers]).drop("c0")
+            number = text(0).cast(pl.Int64, strict=False)
+            rows = self.scan([at + 1 for at in integers]).with_columns(row_number=number - number.first()).drop("c0")
             return rows.rename({name: f"c{int(name[1:]) - 1}" for name in rows.collect_schema() if name[0] == "c"})
 
         sample = [cells[1:] for cells in self.sample]
         return replace(self, header=self.header[1:], sample=sample, scan=scan, dropped_columns=self.dropped_columns + 1)
+
+    def past_masked_bins(self) -> "Table":
+        """A table of bins may begin with hundreds of masked ones. The sample then gains the first that are not."""
+        columns = max(self.width, len(self.header), 4 if self.dialect else 0)
+        after_positions = range(3, columns) if self.width > 1 else [0]
+        masked = [at for at in after_positions if all(value.lower() in MASKED for value in self.column(at))]
+        if not masked or len(self.sample) < _SAMPLE_ROWS // 2:
+            return self
+        has_value = pl.any_horizontal(~text(at).str.to_lowercase().is_in(MASKED) for at in masked)
+        later = [without_empty_end(cells) for _, cells in self.cells(columns, has_value, _SAMPLE_ROWS)]
+        return replace(self, sample=self.sample + later)
 
     @cached_property
     def width(self) -> int:
@@ -110,6 +126,8 @@ def table_of_file(content: Content, options: ReadOptions | None, *, numeric: boo
     data = as_text(content, options)
     if glued := _GLUED_TRACK_LINE.match(data):
         data = data[glued.end() :]
+    if data.startswith(b"##gff"):
+        data = data.partition(b"\n##FASTA")[0]
     dialect = sniff(data, numeric=numeric)
     if not dialect.sample:
         problem = "has no data rows" if data.strip() else "is empty"
@@ -119,8 +137,26 @@ def table_of_file(content: Content, options: ReadOptions | None, *, numeric: boo
         raise InputError(f"{content.file}: {width:,} columns, over the limit of {MAX_COLUMNS:,}")
     if dialect.quoted:
         _check_quotes(data, dialect.skip_lines, content.file)
-    scan = partial(_scan, _single_spaced(data) if dialect.separator == " " else data, dialect, width)
-    return Table(content.file, dialect.header, dialect.sample, scan, dialect)
+    scan = partial(_scan, _single_spaced(data) if dialect.separator == " " else data, dialect, width + 1)
+    table = Table(content.file, without_empty_end(dialect.header), dialect.sample, scan, dialect)
+    if dialect.header:
+        refuse_surplus_cells(table, len(dialect.header))
+    return table
+
+
+def refuse_surplus_cells(table: Table, columns: int) -> None:
+    """A separator inside a cell would cut it short. Between tabs, rows that all have more cells have more columns."""
+    if table.dialect is None:
+        return
+    if table.dialect.separator in "\t " and min(map(len, table.sample)) > columns:
+        return
+    surplus = table.collect(table.scan(()).filter(text(columns) != "").select("line").head(1))
+    if surplus.height:
+        raise table.error(
+            f"the row has more than {columns} cells, so one of them may hold the separator; put that cell in quotes, "
+            "or name every column in the header",
+            surplus.item(),
+        )
 
 
 def _scan(data: bytes, dialect: Dialect, width: int, integers: Collection[int]) -> pl.LazyFrame:
@@ -164,7 +200,7 @@ def table_of_frame(frame: Frame, name: str) -> Table:
         raise InputError(
             f"{name}: its column names ({', '.join(header[:3])}) are a row of data; read it without a header"
         )
-    sample = [[value or "" for value in row] for row in cells.head(200).cast(pl.String).rows()]
+    sample = [[value or "" for value in row] for row in cells.head(_SAMPLE_ROWS).cast(pl.String).rows()]
     return Table(name, header, sample, lambda _: cells.lazy().with_row_index("line", offset=1))
 
 

@@ -21,13 +21,15 @@ _ANCHORS = {
 }
 _BOUNDARY_NAME = re.compile(r"B\d{5,}|bin\d+\|.*|boundary(?:[._ ]?\d+.*)?", re.IGNORECASE)
 _NONE_CALLED = (
-    "it has insulation scores, but no boundaries were called; run `cooltools insulation` "
-    "with a threshold (Li, say), which adds the is_boundary columns"
+    "it has insulation scores, but no boundaries were called; give the caller's list of boundaries, or run "
+    "`cooltools insulation` with a threshold (Li, say), which adds the is_boundary columns"
 )
 
 
-def _is_insulation(table: Table) -> bool:
-    return any(name.startswith(("is_boundary", "log2_insulation_score")) for name in table.names)
+def is_insulation(table: Table) -> bool:
+    """The table of cooltools, or Crane's with a row per bin."""
+    of_cooltools = any(name.startswith(("is_boundary", "log2_insulation_score")) for name in table.names)
+    return of_cooltools or {"insulationscore", "delta"} <= {*table.names}
 
 
 def _cooltools(table: Table, options: ReadOptions) -> Layout:
@@ -36,7 +38,7 @@ def _cooltools(table: Table, options: ReadOptions) -> Layout:
         for at, name in enumerate(table.names)
         if name.startswith("is_boundary")
     }
-    if not windows and _is_insulation(table):
+    if not windows and is_insulation(table):
         raise table.error(_NONE_CALLED)
     window = one_of(table, list(windows), str(options.window) if options.window else None, "--window", "windows")
     flagged = text(windows[window]).str.to_lowercase().is_in(["true", "1", "1.0"])
@@ -136,7 +138,7 @@ def _names_boundaries(table: Table) -> bool:
 
 
 TAD_FORMATS = (
-    Format("cooltools", "read as cooltools' insulation table", _is_insulation, _cooltools),
+    Format("cooltools", "read as cooltools' insulation table", is_insulation, _cooltools),
     Format("topdom", "read as TopDom: only rows tagged domain count", lambda table: bool(_tag_column(table)), _topdom),
     Format("spectraltad", "read as SpectralTAD's table", lambda table: bool(_levels(table)), _spectraltad),
     Format(

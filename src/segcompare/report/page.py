@@ -60,6 +60,7 @@ def report_page(result: Comparison[InputFacts], summary: Summary, figures: Seque
         version=__version__,
         payload=base64.b64encode(packed).decode(),
         vega=_vega(),
+        licences=(_ASSETS / "vega.licences.txt").read_text("utf-8"),
         style=(_ASSETS / "report.css").read_text("utf-8"),
         script="".join((_ASSETS / f"{name}.js").read_text("utf-8") for name in scripts),
     )

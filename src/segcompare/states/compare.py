@@ -148,6 +148,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         "marks": emissions.record() if emissions else None,
     }
     name_a, name_b = a.segments.name, b.segments.name
+    extents = a.segments.extent, b.segments.extent
     return StateComparison(
         inputs=(
             _facts(a, placed_a, scope, territory.total, options),
@@ -156,11 +157,11 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         side_files=(*(one.emissions.origin for one in (a, b) if one.emissions), *scope.genome.files.values()),
         parameters=options.parameters() | scope.genome.parameters() | resolved,
         own_warnings=(
-            *scope_warnings(scope, (a.segments.extent, b.segments.extent)),
+            *scope_warnings(scope, extents),
             *(emissions.warnings(name_a, name_b) if emissions else ()),
             *label_warnings(name_a, a.segments.labels),
             *label_warnings(name_b, b.segments.labels),
-            *_territory_warnings(territory.total, scope.kept.total),
+            *_territory_warnings(territory.total, scope.where_known(extents).kept.total),
             *_match_warnings(name_a, matches.a, emissions=emissions is not None and shared is None),
             *_match_warnings(name_b, matches.b, emissions=emissions is not None and shared is None),
             *_score_warnings(scores, same_labels=shared is not None),
