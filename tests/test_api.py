@@ -16,7 +16,7 @@ OPTIONS = {
     sc.relabel: [options.RelabelOptions],
     sc.compare_tads: [options.TadOptions],
     sc.compare_cohort: [options.StateCohortOptions, options.TadCohortOptions, options.ReadOptions],
-    sc.read_states: [options.ReadOptions, options.ChromosomeOptions],
+    sc.read_states: [options.ReadOptions],
 }
 FUNCTIONS = [function for name in sc.__all__ if inspect.isfunction(function := getattr(sc, name))]
 
@@ -35,13 +35,14 @@ def test_every_keyword_is_in_the_signature_and_the_docstring(function):
 
 
 @pytest.mark.parametrize("function", OPTIONS, ids=lambda function: function.__name__)
-def test_every_option_is_a_keyword_that_is_passed_on(function):
-    source = inspect.getsource(function)
-    for option in (option for kind in OPTIONS[function] for option in kind.declared()):
-        assert f"{option.name}={option.name}" in source
-    if "format_a" in source:
-        for name in (option.name for option in options.ReadOptions.declared()):
-            assert name == "label_map" or f"{name}=own({name}, {name}_a, {name}_b)" in source
+def test_every_option_is_a_keyword(function):
+    keywords = inspect.signature(function).parameters
+    assert {option.name for kind in OPTIONS[function] for option in kind.declared()} <= set(keywords)
+
+
+def test_no_message_rewrites_the_name_of_a_file(write):
+    with pytest.raises(sc.InputError, match=r"my --old-run\.bed: .*give `chrom`"):
+        sc.read_tads(write("40000\t80000\n", "my --old-run.bed"))
 
 
 def test_numpy_values_work_like_pythons(tmp_path):

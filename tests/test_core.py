@@ -10,7 +10,7 @@ from samples import frame, spans
 
 import segcompare as sc
 from segcompare.core import intervals as sweep
-from segcompare.core.arrays import best_assignment, count_below
+from segcompare.core.arrays import best_assignment
 from segcompare.core.chromosomes import chromosome_keys
 from segcompare.core.intervals import Intervals
 from segcompare.core.labels import join_labels, shared_labels
@@ -31,13 +31,6 @@ def test_the_sweep_lists_each_overlap_once(a, b, batch):
         patch.setattr(sweep, "_BATCH", batch)
         found = sorted(zip(*sweep.overlaps(a, b), strict=True))
     assert found == [(i, j, shared[i, j]) for i, j in np.argwhere(shared > 0)]
-
-
-@given(st.lists(st.integers(0, 2**62)).map(sorted), st.lists(st.integers(0, 2**62)), st.booleans())
-def test_counting_below_equals_comparing_all(values, limits, in_order):
-    limits = sorted(limits + values[:2]) if in_order else limits
-    counts = count_below(np.array(values, dtype=np.int64), np.array(limits, dtype=np.int64))
-    assert counts.tolist() == [sum(value < limit for value in values) for limit in limits]
 
 
 @given(st.integers(1, 5), st.integers(1, 5), st.integers(0, 10**6))

@@ -60,9 +60,9 @@ def test_a_link_in_the_folder_is_not_followed(earlier, write, cli):
 
 
 @pytest.mark.parametrize("name", ["domains.tsv", "report.html", "summary.json", "figures/chance.svg"])
-def test_a_file_of_the_users_is_refused_before_the_work(name, write, tmp_path, cli):
+def test_a_file_of_the_users_is_never_replaced(name, write, tmp_path, cli):
     mine = write('{"tool": "another"}', f"out/{name}")
-    outcome = cli("tads", "gone.bed", "gone.bed", "--figures", "svg", "-o", tmp_path / "out")
+    outcome = cli("tads", *TADS, "--permutations", 0, "--figures", "svg", "-o", tmp_path / "out")
     assert outcome.code == 2
     assert str(mine) in outcome.err
     with pytest.raises(sc.UsageError, match=name):

@@ -8,8 +8,6 @@ from reports import many_states, result_of
 from samples import EMISSIONS, STATES, TADS, frame, painted
 
 import segcompare as sc
-from segcompare.cli import files
-from segcompare.core.options import StateCohortOptions, StateOptions, TadOptions
 
 A4 = (794, 1123)
 
@@ -74,7 +72,8 @@ def test_results_show_and_plot_in_a_notebook(kind):
     result = result_of(kind)
     assert all(result.plot(name).to_dict()["datasets"]["table"] for name in result.figure_names)
     html = result._repr_html_()
-    assert ("<table>" in html, "<img" in html) == (True, False)
+    assert "<table>" in html
+    assert "<img" not in html
 
 
 def methods_of(result, folder):
@@ -110,14 +109,3 @@ def test_gene_names_that_would_collide_are_left_out(tmp_path):
     genes = frame([("chr1", start, start + 100, f"GENE{start}") for start in starts]).rename({"state": "gene"})
     names = [text for text in texts(drawn(sc.compare_states(a, b, genes=genes), tmp_path)["locus"]) if "GENE" in text]
     assert sorted(names) == ["GENE15000", "GENE15010", "GENE15020", "GENE15030", "GENE2000"]
-
-
-def test_the_figures_that_a_command_foresees_are_drawn():
-    foreseen = {
-        "one state": files.state_files(StateOptions()),
-        "nested": files.tad_files(TadOptions()),
-        "cohort of two": files.cohort_files(StateCohortOptions()),
-        "series": files.MODEL_FILES,
-    }
-    for kind, names in foreseen.items():
-        assert set(names.figures) <= set(result_of(kind).figure_names)

@@ -12,8 +12,6 @@ from pathlib import Path
 import pytest
 from samples import files_under
 
-from segcompare.cli import show
-
 GOLDEN = Path(__file__).parent / "golden"
 TWO_MODELS = "--emissions-a emissions_4.txt --emissions-b emissions_3.txt"
 TABLES = "--no-report -o out"
@@ -55,14 +53,8 @@ def readable(name, content):
 def test_the_output_is_as_recorded(name, cli, tmp_path, monkeypatch):
     shutil.copytree(GOLDEN / "inputs", tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    checked = []
-    monkeypatch.setattr(show, "check_folder", lambda _, names: checked.append(names))
     outcome = cli(*COMMANDS[name].split())
     assert outcome.code == 0, outcome.err
-
-    if TABLES in COMMANDS[name]:
-        foreseen = {file for call in checked for file in call}
-        assert set(files_under(tmp_path / "out")) <= foreseen
 
     parts = {"stdout": outcome.out, "stderr": outcome.err}
     for file, content in sorted(files_under(tmp_path / "out").items()):

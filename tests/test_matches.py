@@ -158,12 +158,12 @@ def test_left_over_states_are_not_forced_into_a_pair():
     assert sc.compare_states(a, b, one_to_one=True).matches["match"][1] == "q2"
 
 
-def test_where_labels_mean_the_same_a_state_matches_its_namesake():
+def test_where_labels_mean_the_same_a_state_matches_by_name():
     result = sc.compare_states(
         frame(painted("On On Off Off Off Weak New")), frame(painted("On On Off Off Weak Off Off"))
     )
     assert verdicts(result) == [(None, "none"), ("Off", "mutual"), ("On", "mutual"), ("Weak", "mutual")]
-    assert "A's Weak in B's Off" in " ".join(str(result).split())
+    assert "A's Weak is Off in B" in " ".join(str(result).split())
 
 
 @given(segmentations())

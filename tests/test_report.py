@@ -200,7 +200,7 @@ def test_the_whole_page_follows_the_slider(options, opened):
             one.matches.select("state", "match", "verdict").fill_null("-").rows() for one in (result, own)
         )
         assert [(cells[0], cells[2], cells[3].split()[0]) for cells in rows_of(page, "states in")] == expected
-        assert page.inner_text(".answer") in " ".join(str(result).split())
+        assert " - ".join(page.locator(".answer li").all_inner_texts()) in " ".join(str(result).split())
         assert f"(weights {weight:g}, " in page.inner_text(".methods")
         differing = sum(now != then for now, then in zip(expected, before, strict=True))
         assert page.inner_text("#weights-status").startswith(f"{differing} of the matches or verdicts differ")

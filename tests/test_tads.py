@@ -258,7 +258,7 @@ def test_the_edge_of_the_regions_is_no_hole_and_coverage_counts_within_them():
     a, b = (frame(scaled(pairwise(edge for edge in edges if edge not in gone))) for gone in ([550], [510, 520]))
     result = sc.compare_tads(a, b, regions=frame(scaled([(500, 600)])), permutations=0)
     assert [region["change"] for region in result.summary["most_changed"]] == ["merged", "split"]
-    assert "4 Mb    100%" in str(result)
+    assert "cover 100% of A's" in str(result)
 
 
 def test_sets_that_share_their_boundaries_are_not_taken_for_two_builds():

@@ -1,46 +1,50 @@
-"""The ways a call can be wrong.
+"""The ways a call can be wrong, and how a message names an option.
 
-A message is written once, with the command's flags, and a value that it advises joined by "=": "give --format=bed".
-The command shows that as `--format bed`, and Python as `format="bed"`.
+A message marks each option with `flag`. The command shows it as `--format bed`, and Python as `format="bed"`.
 """
 
 import re
 
-_FLAG = re.compile(r"(?<![\w/.-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?:=(?P<value>[\w,.-]*\w))?(?![\w/])")
+_MARKED = re.compile("\0([^\0]*)\0")  # Neither a path nor a text file can hold this character.
 _IRREGULAR_KEYWORDS = {
-    "best-partner": "one_to_one=False",
-    "changes": "changes=True",
-    "from": "from_state",
-    "no-build-check": "build_check=False",
-    "no-report": "report=False",
-    "one-to-one": "one_to_one=True",
-    "same-model": "same_model=True",
-    "scheduler": "executor",
-    "to": "to_state",
+    "--best-partner": "one_to_one=False",
+    "--changes": "changes=True",
+    "--from": "from_state",
+    "--no-build-check": "build_check=False",
+    "--no-report": "report=False",
+    "--one-to-one": "one_to_one=True",
+    "--same-model": "same_model=True",
+    "--scheduler": "executor",
+    "--to": "to_state",
 }
 
 
-def with_flags(message: str) -> str:
-    """The message as the command shows it.
+def flag(typed: str) -> str:
+    """An option for use in a message, perhaps with the value that is advised."""
+    return f"\0{typed}\0"
 
-    >>> with_flags("give --format=bed and --bin-size")
-    'give --format bed and --bin-size'
-    """
-    return _FLAG.sub(lambda flag: flag[0].replace("=", " "), message)
+
+def with_flags(message: str) -> str:
+    """The message as the command shows it."""
+    return _MARKED.sub(r"\1", message)
 
 
 def with_keywords(message: str) -> str:
     """The message as Python shows it.
 
-    >>> with_keywords("give --format=bed and --bin-size")
-    'give `format="bed"` and `bin_size`'
+    >>> with_keywords(f"my --old-run.bed: give {flag('--format bed')} and {flag('--bin-size')}")
+    'my --old-run.bed: give `format="bed"` and `bin_size`'
     """
 
-    def keyword(flag: re.Match[str]) -> str:
-        name = _IRREGULAR_KEYWORDS.get(flag["name"], flag["name"].replace("-", "_"))
-        return f'`{name}="{flag["value"]}"`' if flag["value"] else f"`{name}`"
+    def keyword(marked: re.Match[str]) -> str:
+        option, _, value = marked[1].partition(" ")
+        name = _IRREGULAR_KEYWORDS.get(option, option.removeprefix("--").replace("-", "_"))
+        return f'`{name}="{value}"`' if value else f"`{name}`"
 
-    return _FLAG.sub(keyword, message).replace("-a or -b", "_a or _b")
+    return _MARKED.sub(keyword, message)
+
+
+FOR_ONE_SIDE = f"add {flag('-a')} or {flag('-b')} for one side of a pair"
 
 
 class SegcompareError(ValueError):

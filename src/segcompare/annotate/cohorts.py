@@ -7,7 +7,7 @@ import polars as pl
 
 from segcompare.annotate.features import Enrichment, of_boundaries, of_states
 from segcompare.annotate.pairs import flanks_of
-from segcompare.annotate.results import Annotations, Landmarks
+from segcompare.annotate.results import GeneResults, GenesAndFeatures
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.groups import group_members
 from segcompare.cohort.states import StateCohort
@@ -16,25 +16,25 @@ from segcompare.core.arrays import distinct
 from segcompare.core.intervals import Intervals, concatenated
 
 
-def annotate_state_cohort(found: CohortComparison, cohort: StateCohort, landmarks: Landmarks) -> Annotations:
+def annotate_state_cohort(found: CohortComparison, cohort: StateCohort, given: GenesAndFeatures) -> GeneResults:
     genes = None
-    if landmarks.genes:
-        tables = [_of_groups(landmarks.genes.in_changes(rows), *groups) for groups, rows in _by_groups(found).items()]
+    if given.genes:
+        tables = [_of_groups(given.genes.in_changes(rows), *groups) for groups, rows in _by_groups(found).items()]
         genes = _interleaved(tables, found.options.fdr)
     enrichments: list[Enrichment] = []
-    if landmarks.features:
+    if given.features:
         for sample, name in enumerate(found.names):
-            enrichments += of_states(landmarks.features, name, cohort.labels_of(sample), cohort.runs_of(sample))
-    return Annotations.of(landmarks, genes, enrichments)
+            enrichments += of_states(given.features, name, cohort.labels_of(sample), cohort.runs_of(sample))
+    return GeneResults.of(given, genes, enrichments)
 
 
-def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, landmarks: Landmarks) -> Annotations:
-    if not (landmarks.genes or landmarks.features):
-        return Annotations()
+def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: GenesAndFeatures) -> GeneResults:
+    if not (given.genes or given.features):
+        return GeneResults()
     enrichments: list[Enrichment] = []
     for sample, name in enumerate(found.names):
         subsets = {"all": cohort.boundaries_of(sample)}
-        enrichments += of_boundaries(landmarks.features, name, subsets, cohort.domains_of(sample), cohort.tolerance)
+        enrichments += of_boundaries(given.features, name, subsets, cohort.domains_of(sample), cohort.tolerance)
 
     members = group_members([facts.group for facts in found.inputs])
     tables = []
@@ -53,11 +53,11 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, landmarks: L
                 passing = at[own["passes"].to_numpy()]
                 subsets = {change: Intervals(passing, passing)}
                 contrast = " to ".join(groups)
-                enrichments += of_boundaries(landmarks.features, contrast, subsets, domains, cohort.tolerance)
-        if landmarks.genes:
-            genes = landmarks.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks))
+                enrichments += of_boundaries(given.features, contrast, subsets, domains, cohort.tolerance)
+        if given.genes:
+            genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks))
             tables.append(_of_groups(genes, *groups))
-    return Annotations.of(landmarks, _interleaved(tables, found.options.fdr) if tables else None, enrichments)
+    return GeneResults.of(given, _interleaved(tables, found.options.fdr) if tables else None, enrichments)
 
 
 def _by_groups(found: CohortComparison) -> dict[tuple[str, str], pl.DataFrame]:

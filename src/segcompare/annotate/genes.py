@@ -45,7 +45,7 @@ class Genes:
     """
 
     def __init__(self, transcripts: Transcripts, chroms: Chromosomes) -> None:
-        spans, rows = chroms.adopt(transcripts.spans, transcripts.chroms)
+        spans, rows = chroms.move_here(transcripts.spans, transcripts.chroms)
         chrom = chromosome_of(spans.start)
         table = chroms.frame(spans).with_columns(gene=transcripts.gene[rows], gene_id=transcripts.gene_id[rows])
         copy = pl.Series(_overlapping_groups(spans, table["gene"].rank("dense").to_numpy()))

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.features import Enrichment, of_boundaries, of_states
-from segcompare.annotate.results import Annotations, Landmarks
+from segcompare.annotate.results import GeneResults, GenesAndFeatures
 from segcompare.core.arrays import Ints, Mask, distinct
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.intervals import Intervals, concatenated, covered_by
@@ -18,35 +18,35 @@ if TYPE_CHECKING:
 _NO_Q = {"q": pl.lit(None, pl.Float64), "passes": pl.lit(True)}  # A pair has no test, so every change counts.
 
 
-def annotate_states(found: "StateComparison", landmarks: Landmarks) -> Annotations:
+def annotate_states(found: "StateComparison", given: GenesAndFeatures) -> GeneResults:
     genes = None
-    if landmarks.genes and found.changes:
+    if given.genes and found.changes:
         changes = found.changes.regions.rename({"state_a": "from", "state_b": "to"}).with_columns(**_NO_Q)
-        genes = landmarks.genes.in_changes(changes).drop("q")
+        genes = given.genes.in_changes(changes).drop("q")
     enrichments: list[Enrichment] = []
-    if landmarks.features:
+    if given.features:
         for name, placed in zip(found.names, found.placed, strict=True):
-            enrichments += of_states(landmarks.features, name, placed.labels, placed.runs)
-    return Annotations.of(landmarks, genes, enrichments)
+            enrichments += of_states(given.features, name, placed.labels, placed.runs)
+    return GeneResults.of(given, genes, enrichments)
 
 
-def annotate_tads(found: "TadComparison", landmarks: Landmarks) -> Annotations:
+def annotate_tads(found: "TadComparison", given: GenesAndFeatures) -> GeneResults:
     enrichments: list[Enrichment] = []
     for side, name, domains in zip("ab", found.names, found.spans, strict=True):
         rows = found.boundaries.filter(side=side)
         boundaries = found.scope.chroms.spans_of(rows)
         is_matched = rows["partner"].is_not_null().to_numpy()
         subsets = {"all": boundaries, "matched": boundaries[is_matched], "unmatched": boundaries[~is_matched]}
-        enrichments += of_boundaries(landmarks.features, name, subsets, domains, found.boundary_counts.tolerance)
+        enrichments += of_boundaries(given.features, name, subsets, domains, found.boundary_counts.tolerance)
     genes = None
-    if landmarks.genes:
+    if given.genes:
         changed, flanks = [], []
         for change, own, domains in zip(("lost", "gained"), found.lost_and_gained, found.spans, strict=True):
             rows = pl.DataFrame({"position": own.spans.middle, "strength": own.strength})
             changed.append(rows.with_columns(change=pl.lit(change), **_NO_Q))
             flanks.append(flanks_of(own.spans, distinct(domains.start, domains.end), domains))
-        genes = landmarks.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks)).drop("q")
-    return Annotations.of(landmarks, genes, enrichments)
+        genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks)).drop("q")
+    return GeneResults.of(given, genes, enrichments)
 
 
 def flanks_of(boundaries: Intervals, edges: Ints, domains: Intervals) -> Intervals:

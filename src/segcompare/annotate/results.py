@@ -10,7 +10,7 @@ from segcompare.annotate.genes import Genes
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Landmarks:
+class GenesAndFeatures:
     """The genes and features that the user gave, on the compared chromosomes."""
 
     genes: Genes | None = None
@@ -18,21 +18,21 @@ class Landmarks:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Annotations:
+class GeneResults:
     """The tables genes.tsv and features.tsv, where they were asked for."""
 
-    landmarks: Landmarks = Landmarks()
+    given: GenesAndFeatures = GenesAndFeatures()
     genes: pl.DataFrame | None = None
     features: pl.DataFrame | None = None
 
     @classmethod
-    def of(cls, landmarks: Landmarks, genes: pl.DataFrame | None, enrichments: list[Enrichment]) -> "Annotations":
-        features = enrichment_table(enrichments) if landmarks.features else None
-        return cls(landmarks=landmarks, genes=genes, features=features)
+    def of(cls, given: GenesAndFeatures, genes: pl.DataFrame | None, enrichments: list[Enrichment]) -> "GeneResults":
+        features = enrichment_table(enrichments) if given.features else None
+        return cls(given=given, genes=genes, features=features)
 
     def with_genes(self, regions: pl.DataFrame, reach: int = 0) -> pl.DataFrame:
         """If genes were given, the regions with the list of those within `reach` of each."""
-        if self.landmarks.genes is None:
+        if self.given.genes is None:
             return regions
         widened = regions.with_columns((pl.col("start") - reach).clip(0), pl.col("end") + reach)
-        return regions.with_columns(genes=pl.Series(self.landmarks.genes.names_in(widened), dtype=pl.List(pl.String)))
+        return regions.with_columns(genes=pl.Series(self.given.genes.names_in(widened), dtype=pl.List(pl.String)))

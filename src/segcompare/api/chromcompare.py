@@ -1,28 +1,28 @@
 """Running a ChromCompare configuration, and writing that tool's files."""
 
 import os
-import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
 from segcompare.api.keywords import documented
+from segcompare.api.reading import side
 from segcompare.api.states import StatesResult, read_state_pair
 from segcompare.core.arrays import Floats
 from segcompare.core.labels import parse_label
 from segcompare.core.option import Whole
-from segcompare.core.options import BuildOptions, MatchOptions, ReadOptions
-from segcompare.errors import InputError, UsageError
+from segcompare.core.options import CommonOptions, MatchOptions
+from segcompare.errors import InputError, UsageError, flag
 from segcompare.io import writers
 from segcompare.io.chromcompare import read_configuration
 from segcompare.io.publish import publish
-from segcompare.io.rows import Input
 from segcompare.states.compare import compare_segmentations
 from segcompare.states.evidence import Evidence
 
 
-@documented(BuildOptions)
+@documented(CommonOptions)
 def run_chromcompare(
     config: str | os.PathLike[str], *, build_check: bool = True, threads: Whole | None = None
 ) -> StatesResult:
@@ -30,25 +30,16 @@ def run_chromcompare(
 
     Relative paths count from the current folder, as in the shell.
     """
-    given = BuildOptions(build_check=build_check, threads=threads)
+    common = CommonOptions(locals())
     settings = read_configuration(config)
+    given = asdict(settings) | {"one_to_one": False, "build_check": common.build_check, "threads": common.threads}
     try:
-        reading = ReadOptions(bin_size=settings.bin_size)
-        options = MatchOptions(
-            emissions_a=settings.emissions_one,
-            emissions_b=settings.emissions_two,
-            chrom_sizes=settings.chrom_sizes,
-            margins=settings.margins,
-            weights=settings.weights,
-            one_to_one=False,
-            build_check=given.build_check,
-            threads=given.threads,
-        )
-        one = Input(source=settings.segments_one, options=reading)
-        two = Input(source=settings.segments_two, options=reading)
-        found = compare_segmentations(*read_state_pair(one, two, options), options)
+        options = MatchOptions(given)
+        found = compare_segmentations(*read_state_pair(side(given, "a"), side(given, "b"), options), options)
     except UsageError as error:
-        message = re.sub(r"--(margins|weights|bin-size)", lambda flag: flag[1].upper().replace("-", "_"), error.message)
+        message = error.message
+        for variable in ("MARGINS", "WEIGHTS", "BIN_SIZE"):
+            message = message.replace(flag("--" + variable.lower().replace("_", "-")), variable)
         raise InputError(f"{os.fspath(config)}: {message}") from error
     result = StatesResult(found)
     publish(_files(found.evidence, settings.output, settings.processing), [Path(config), *result.input_paths])

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from segcompare.annotate.cohorts import annotate_state_cohort, annotate_tad_cohort
-from segcompare.annotate.results import Landmarks
+from segcompare.annotate.results import GenesAndFeatures
 from segcompare.api.cohort_result import CohortResult
+from segcompare.api.gene_files import GeneAndFeatureFiles
 from segcompare.api.keywords import documented
-from segcompare.api.landmarks import LandmarkFiles
 from segcompare.api.reading import read_inputs
 from segcompare.api.states import read_comparable
 from segcompare.cohort.compare import Cohort, CohortComparison, compare_samples
@@ -20,12 +20,11 @@ from segcompare.cohort.states import StateCohort
 from segcompare.cohort.streams import StateSample
 from segcompare.cohort.tads import TadCohort
 from segcompare.cohort.workers import Workers
-from segcompare.core.inputs import Annotation
+from segcompare.core.inputs import GenomeInput
 from segcompare.core.option import Number, Whole, listed, text_of
 from segcompare.core.options import (
     FDR,
     MIN_SUPPORT,
-    CohortOptions,
     LabelMapSource,
     Lengths,
     ReadOptions,
@@ -36,9 +35,9 @@ from segcompare.core.options import (
 )
 from segcompare.core.origin import Origin
 from segcompare.core.prepare import Genome
-from segcompare.core.threads import Background, Progress
+from segcompare.core.threads import Progress, in_background
 from segcompare.core.transform import with_signs_aligned
-from segcompare.errors import InputError, UsageError
+from segcompare.errors import InputError, UsageError, flag
 from segcompare.io.lookups import read_sample_sheet
 from segcompare.io.readers import read_domain_set
 from segcompare.io.rows import Input
@@ -49,7 +48,7 @@ from segcompare.units import Size, first_few, one_line
 @documented(StateCohortOptions, TadCohortOptions, ReadOptions)
 def compare_cohort(
     kind: Literal["states", "tads"],
-    files: Iterable[Source | Annotation] | Mapping[str, Source | Annotation] = (),
+    files: Iterable[Source | GenomeInput] | Mapping[str, Source | GenomeInput] = (),
     *,
     samples: Source | None = None,
     groups: Iterable[object] | None = None,
@@ -94,49 +93,19 @@ def compare_cohort(
     hold them by the samples' names. `executor` is a Dask client or a concurrent.futures.Executor. `progress` is called
     with the pairs that are done and the pairs in all.
     """
-    common = CohortOptions(
-        samples=samples,
-        rank_by=rank_by,
-        score=score,
-        min_support=min_support,
-        fdr=fdr,
-        seed=seed,
-        names=names,
-        regions=regions,
-        exclude=exclude,
-        genes=genes,
-        features=features,
-        chrom_sizes=chrom_sizes,
-        chrom_aliases=chrom_aliases,
-        log_base=log_base,
-        build_check=build_check,
-        threads=threads,
-    )
-    of_states = StateCohortOptions(same_model=same_model, gap_label=gap_label, from_state=from_state, to_state=to_state)
-    of_tads = TadCohortOptions(tolerance=tolerance, flatten=flatten)
-    options: StateCohortOptions | TadCohortOptions
-    if kind == "states" and of_tads.parameters() == TadCohortOptions().parameters():
-        options = of_states.including(common)
-    elif kind == "tads" and of_states.parameters() == StateCohortOptions().parameters():
-        options = of_tads.including(common)
-    else:
-        raise UsageError(
-            'kind is "states" (with same_model, gap_label, from_state, to_state) or "tads" (with tolerance, flatten)'
-        )
-    reading = ReadOptions(
-        format=format,
-        chrom=chrom,
-        sample=sample,
-        window=window,
-        bin_size=bin_size,
-        columns=columns,
-        coordinates=coordinates,
-        sheet=sheet,
-        label_map=label_map,
-        chain=chain,
-    )
+    given = locals()
+    kinds: dict[str, type[StateCohortOptions | TadCohortOptions]] = {
+        "states": StateCohortOptions,
+        "tads": TadCohortOptions,
+    }
+    if kind not in kinds:
+        raise UsageError(f'kind is "states" or "tads", not {kind!r}')
+    options = kinds[kind](given)
+    for option in (*StateCohortOptions.declared(), *TadCohortOptions.declared()):
+        if option not in options.declared() and given[option.name] not in (None, option.default):
+            raise UsageError(f"{flag(option.flag)} is not for a cohort of the kind {kind}")
     workers = Workers(threads=options.thread_count, executor=executor, progress=progress)
-    return run_cohort(_inputs(files), reading, options, workers, groups)
+    return run_cohort(_inputs(files), ReadOptions(given), options, workers, groups)
 
 
 def run_cohort(
@@ -148,7 +117,7 @@ def run_cohort(
 ) -> CohortResult:
     """`reading` serves where a sample has no option of its own."""
     if bool(inputs) == (options.samples is not None):
-        raise UsageError("give either a list of files or --samples")
+        raise UsageError(f"give either a list of files or {flag('--samples')}")
     sheets: list[Origin] = []
     if options.samples is not None:
         sheet, inputs = read_sample_sheet(options.samples)
@@ -157,40 +126,44 @@ def run_cohort(
     _check_sample_count(len(inputs))
     grouping = _Grouping([one.group for one in inputs] if groups is None else groups, len(inputs))
 
-    def compared(cohort: Cohort) -> tuple[CohortComparison, Landmarks]:
+    def compared(cohort: Cohort) -> tuple[CohortComparison, GenesAndFeatures]:
         names = [extent.origin.name for extent in cohort.extents]
         _check_rank_by(options.rank_by, names)
-        landmarks = LandmarkFiles.read(options, cohort.scope, cohort.extents, build_check=options.build_check)
+        gene_files = GeneAndFeatureFiles.read(options, cohort.scope, cohort.extents, build_check=options.build_check)
         found = compare_samples(cohort, grouping.of(names), options, workers)
-        return landmarks.recorded_in(replace(found, side_files=(*found.side_files, *sheets))), landmarks.placed()
+        return gene_files.recorded_in(replace(found, side_files=(*found.side_files, *sheets))), gene_files.placed()
 
     if isinstance(options, TadCohortOptions):
         sets, scope = read_inputs(inputs, read_domain_set, options, workers.reading_progress)
         tads = TadCohort(sets, scope, options)
-        found, landmarks = compared(tads)
-        return CohortResult(found, annotate_tad_cohort(found, tads, landmarks))
+        found, gene_files = compared(tads)
+        return CohortResult(found, annotate_tad_cohort(found, tads, gene_files))
 
     if (options.from_state or options.to_state) and grouping.count < 2:
-        raise UsageError("--from and --to narrow the differences between groups; give --samples with a group column")
-    Background(load_kernel, now=workers.threads > 1 and workers.executor is None)
+        raise UsageError(
+            f"{flag('--from')} and {flag('--to')} narrow the differences between groups; give {flag('--samples')} "
+            "with a group column"
+        )
+    if workers.threads > 1 and workers.executor is None:
+        in_background(load_kernel)
     compact, scope = read_inputs(inputs, _read_compact, options, workers.reading_progress)
     if any(one.extent.is_eigenvector for one in compact):
         aligned = with_signs_aligned([one.segments() for one in compact])
         compact = [StateSample.of(one) for one in aligned]
     states = StateCohort(compact, scope, options, workers)
-    found, landmarks = compared(states)
-    return CohortResult(found, annotate_state_cohort(found, states, landmarks))
+    found, gene_files = compared(states)
+    return CohortResult(found, annotate_state_cohort(found, states, gene_files))
 
 
 def _read_compact(one: Input, genome: Genome) -> StateSample:
     return StateSample.of(read_comparable(one, genome))
 
 
-def _inputs(files: Iterable[Source | Annotation] | Mapping[str, Source | Annotation]) -> list[Input]:
-    if isinstance(files, str | os.PathLike | Annotation) or hasattr(files, "columns"):
-        raise UsageError("give either a list of files or --samples")
+def _inputs(files: Iterable[Source | GenomeInput] | Mapping[str, Source | GenomeInput]) -> list[Input]:
+    if isinstance(files, str | os.PathLike | GenomeInput) or hasattr(files, "columns"):
+        raise UsageError(f"give either a list of files or {flag('--samples')}")
     if isinstance(files, Mapping) or _has_text_keys(files):
-        by_name = cast(Mapping[object, Source | Annotation], files)
+        by_name = cast(Mapping[object, Source | GenomeInput], files)
         return [Input(source=file, name=str(name)) for name, file in by_name.items()]
     return [Input(source=file) for file in files]
 
@@ -203,7 +176,7 @@ def _has_text_keys(given: object) -> bool:
 def _check_sample_count(count: int) -> None:
     if count < 2:
         raise UsageError(
-            "a cohort needs two samples or more; give a folder's files as DIR/*, and a sheet with --samples"
+            f"a cohort needs two samples or more; give a folder's files as DIR/*, and a sheet with {flag('--samples')}"
         )
     if count > MAX_SAMPLES:
         raise InputError(f"{count:,} samples, over the limit of {MAX_SAMPLES:,}")
@@ -246,4 +219,6 @@ def _group_name(group: object) -> str | None:
 def _check_rank_by(wanted: str | None, names: list[str]) -> None:
     if wanted is not None and wanted not in names:
         near = [name for name in names if wanted.lower() in name.lower()]
-        raise UsageError(f"--rank-by takes a sample's name, such as {first_few(near or names)}; none is {wanted}")
+        raise UsageError(
+            f"{flag('--rank-by')} takes a sample's name, such as {first_few(near or names)}; none is {wanted}"
+        )

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.api.result import Result
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.states import STATES
@@ -24,8 +24,8 @@ from segcompare.report.words.cohort import summary
 class CohortResult(Result[CohortComparison]):
     """What `compare_cohort` returns. What needs groups is None without them."""
 
-    def __init__(self, found: CohortComparison, annotations: Annotations | None = None) -> None:
-        super().__init__(found, f"cohort {found.kind.name}", annotations)
+    def __init__(self, found: CohortComparison, gene_results: GeneResults | None = None) -> None:
+        super().__init__(found, f"cohort {found.kind.name}", gene_results)
 
     @property
     def pairs(self) -> pl.DataFrame:
@@ -76,12 +76,12 @@ class CohortResult(Result[CohortComparison]):
     @property
     def boundaries(self) -> pl.DataFrame | None:
         """For TADs: each boundary, and for each sample 1 if it has it, 0 if not, or null where it has no data."""
-        return self._found.holdings if self._found.kind == TADS else None
+        return self._found.per_sample_table if self._found.kind == TADS else None
 
     @property
     def state_coverage(self) -> pl.DataFrame | None:
         """For states: each sample's bases in each state."""
-        return self._found.holdings if self._found.kind == STATES else None
+        return self._found.per_sample_table if self._found.kind == STATES else None
 
     def matrix(self, score: str) -> pl.DataFrame:
         """One `score` as a square table, whose first column names the rows."""
@@ -110,7 +110,7 @@ class CohortResult(Result[CohortComparison]):
             "sample_summary.tsv": self.samples,
             "neighbours.tsv": self.neighbours,
             "differences.tsv": self.difference_kinds,
-            self._found.kind.holdings_file: self._found.holdings,
+            self._found.kind.per_sample_file: self._found.per_sample_table,
         }
         tracks = {
             "consensus.bed": self.consensus,
@@ -121,10 +121,10 @@ class CohortResult(Result[CohortComparison]):
         return files | {name: writers.bed(rows) for name, rows in tracks.items() if rows is not None}
 
     def _in_words(self) -> Summary:
-        return summary(self._found, self._annotations)
+        return summary(self._found, self._gene_results)
 
     def _own_figures(self) -> list[Figure]:
-        return figures(self._found, self._annotations)
+        return figures(self._found, self._gene_results)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         """Each sample's mean score with the others."""

@@ -1,28 +1,15 @@
-"""Between a public function's keywords and the option classes."""
+"""A public function's keywords, explained in its docstring."""
 
 import inspect
 import textwrap
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from segcompare.core.option import Options
 from segcompare.core.options import ReadOptions
 from segcompare.errors import with_keywords
 
-Value = TypeVar("Value")
 Function = TypeVar("Function", bound=Callable[..., object])
-
-
-class Side:
-    """Chooses among a keyword for both inputs, that for A and that for B. A side `alone` takes only its own."""
-
-    def __init__(self, letter: Literal["a", "b"], *, alone: bool = False) -> None:
-        self._letter = letter
-        self._alone = alone
-
-    def __call__(self, both: Value, of_a: Value, of_b: Value) -> Value:
-        own = of_a if self._letter == "a" else of_b
-        return both if own is None and not self._alone else own
 
 
 def documented(*classes: type[Options]) -> Callable[[Function], Function]:

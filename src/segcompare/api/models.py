@@ -9,7 +9,7 @@ from segcompare.api.keywords import documented
 from segcompare.api.reading import with_names
 from segcompare.api.result import Result
 from segcompare.core.inputs import Emissions
-from segcompare.core.options import ModelOptions, ReadOptions, Source
+from segcompare.core.options import Given, ModelOptions, ReadOptions, Source
 from segcompare.core.origin import Record
 from segcompare.errors import UsageError
 from segcompare.io import writers
@@ -77,16 +77,16 @@ def compare_models(
 
     Each input is a path, a frame or the result of `read_emissions`. The `others` may also come as one list.
     """
+    given = locals()
     sources = [reference]
     for other in others:
         sources += other if isinstance(other, list | tuple) else [other]
-    options = ModelOptions(one_to_one=one_to_one, marks=marks, names=names, format=format, sheet=sheet)
-    return ModelsResult(run_models(sources, options))
+    return run_models(sources, given)
 
 
-def run_models(sources: Sequence[Source | Emissions], options: ModelOptions) -> ModelComparison:
+def run_models(sources: Sequence[Source | Emissions], given: Given) -> ModelsResult:
     if len(sources) < 2:
         raise UsageError("give at least one model to compare with the reference")
-    reading = ReadOptions(format=options.format, sheet=options.sheet)
-    reference, *others = with_names([read_emission_table(source, reading) for source in sources], options.names)
-    return compare_emissions(reference, others, options)
+    options, reading = ModelOptions(given), ReadOptions(given)
+    models = with_names([read_emission_table(source, reading) for source in sources], options.names)
+    return ModelsResult(compare_emissions(models[0], models[1:], options))

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 from segcompare.api.keywords import documented
-from segcompare.core.inputs import Annotation, DomainSet, Emissions, Segmentation
+from segcompare.core.inputs import DomainSet, Emissions, GenomeInput, Segmentation
 from segcompare.core.options import (
-    ChromosomeOptions,
     CommonOptions,
+    Given,
     LabelMapSource,
     Lengths,
     ModelOptions,
@@ -21,19 +21,19 @@ from segcompare.core.options import (
 )
 from segcompare.core.prepare import Genome, Scope, mismatches, scope_of
 from segcompare.core.threads import Progress, map_threads
-from segcompare.errors import InputError, UsageError
+from segcompare.errors import InputError, UsageError, flag
 from segcompare.io.emissions import read_emission_table
 from segcompare.io.lookups import read_genome
 from segcompare.io.readers import read_domain_set, read_segmentation
 from segcompare.io.rows import Input
 from segcompare.units import Size, one_line
 
-Read = TypeVar("Read", bound=Annotation)
-Named = TypeVar("Named", bound=Annotation | Emissions)
+Read = TypeVar("Read", bound=GenomeInput)
+Named = TypeVar("Named", bound=GenomeInput | Emissions)
 Reader = Callable[[Input, Genome], Read]
 
 
-@documented(ReadOptions, ChromosomeOptions)
+@documented(ReadOptions, CommonOptions)
 def read_states(
     source: Source | Segmentation,
     *,
@@ -51,23 +51,11 @@ def read_states(
     chrom_aliases: Source | None = None,
 ) -> Segmentation:
     """Read a chromatin-state segmentation from a file, a folder, "-" for stdin, or a frame."""
-    options = ReadOptions(
-        format=format,
-        chrom=chrom,
-        sample=sample,
-        window=window,
-        bin_size=bin_size,
-        columns=columns,
-        coordinates=coordinates,
-        sheet=sheet,
-        label_map=label_map,
-        chain=chain,
-    )
-    genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
-    return read_segmentation(Input(source=source, options=options), genome)
+    given = locals()
+    return read_segmentation(Input(source=source, options=ReadOptions(given)), read_genome(CommonOptions(given)))
 
 
-@documented(ReadOptions, ChromosomeOptions)
+@documented(ReadOptions, CommonOptions)
 def read_tads(
     source: Source | DomainSet,
     *,
@@ -84,25 +72,19 @@ def read_tads(
     chrom_aliases: Source | None = None,
 ) -> DomainSet:
     """Read a TAD set from a file, a folder, "-" for stdin, or a frame."""
-    options = ReadOptions(
-        format=format,
-        chrom=chrom,
-        sample=sample,
-        window=window,
-        bin_size=bin_size,
-        columns=columns,
-        coordinates=coordinates,
-        sheet=sheet,
-        chain=chain,
-    )
-    genome = read_genome(ChromosomeOptions(chrom_sizes=chrom_sizes, chrom_aliases=chrom_aliases))
-    return read_domain_set(Input(source=source, options=options), genome)
+    given = locals()
+    return read_domain_set(Input(source=source, options=ReadOptions(given)), read_genome(CommonOptions(given)))
 
 
 @documented(ReadOptions, ModelOptions)
 def read_emissions(source: Source | Emissions, *, format: str | None = None, sheet: str | None = None) -> Emissions:
     """Read ChromHMM's emissions or model file, Segway's signal table, IDEAS's .para, or a frame of state by mark."""
-    return read_emission_table(source, ReadOptions(format=format, sheet=sheet))
+    return read_emission_table(source, ReadOptions(locals()))
+
+
+def side(given: Given, letter: str) -> Input:
+    """Input a or b of a pair."""
+    return Input(source=given[letter], options=ReadOptions.of_side(given, letter))
 
 
 def read_inputs(
@@ -114,7 +96,12 @@ def read_inputs(
     """
     names = options.names or [one.name for one in inputs]
     _check_names(names, len(inputs))
-    genome = read_genome(options, options.regions, options.exclude)
+    paths = [os.fspath(one.source) for one in inputs if isinstance(one.source, str | os.PathLike)]
+    if paths.count("-") > 1:
+        raise UsageError("only one input can be - (stdin); give the other as a file, or as <(command)")
+    # A pipe may never end, and only the main thread can be interrupted.
+    has_pipe = any(path == "-" or Path(path).is_fifo() for path in paths)
+    genome = read_genome(options)
 
     done = count(1)
     if progress:
@@ -131,15 +118,15 @@ def read_inputs(
             if progress:
                 progress(next(done), len(inputs))
 
-    outcomes = map_threads(attempt, inputs, options.thread_count)
-    annotations = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
+    outcomes = map_threads(attempt, inputs, 1 if has_pipe else options.thread_count)
+    gene_results = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
     problems = [outcome.message for outcome in outcomes if isinstance(outcome, InputError)]
-    problems += mismatches([one.extent for one in annotations], build_check=options.build_check)
+    problems += mismatches([one.extent for one in gene_results], build_check=options.build_check)
     if len(problems) > 1 and len(inputs) > 2:
         raise InputError("\n  ".join([f"{len(problems)} problems with the {len(inputs)} samples:", *problems]))
     if problems:
         raise InputError(problems[0])
-    named = with_names(annotations, names)
+    named = with_names(gene_results, names)
     return named, scope_of([one.extent for one in named], genome)
 
 
@@ -166,10 +153,10 @@ def with_names(inputs: Sequence[Named], names: Sequence[str | None] | None) -> l
     numbers = [str(number) for number in range(1, len(inputs) + 1)]
     for suffixes in (folders, numbers):
         longer = [f"{name}_{suffix}" if suffix else name for name, suffix in zip(chosen, suffixes, strict=True)]
-        bearers, bearers_of_longer = Counter(chosen), Counter(longer)
+        counts, counts_of_longer = Counter(chosen), Counter(longer)
         for index, name in enumerate(longer):
-            clashes = bearers[chosen[index]] > 1 and not given[index]
-            if clashes and bearers_of_longer[name] == 1 and name not in bearers:
+            clashes = counts[chosen[index]] > 1 and not given[index]
+            if clashes and counts_of_longer[name] == 1 and name not in counts:
                 chosen[index] = name
     return [
         cast(Named, one.with_origin(replace(one.origin, name=one_line(name))))
@@ -179,6 +166,6 @@ def with_names(inputs: Sequence[Named], names: Sequence[str | None] | None) -> l
 
 def _check_names(names: Sequence[str | None], inputs: int) -> None:
     if len(names) != inputs:
-        raise UsageError(f"--names takes {inputs} names, one per input, not {len(names)}")
-    if repeated := [name for name, bearers in Counter(names).items() if name and bearers > 1]:
+        raise UsageError(f"{flag('--names')} takes {inputs} names, one per input, not {len(names)}")
+    if repeated := [name for name, counts in Counter(names).items() if name and counts > 1]:
         raise UsageError(f"the name {repeated[0]} is given to several inputs; give each its own")

@@ -3,30 +3,29 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import cast
 
 import polars as pl
 
-from segcompare.api.keywords import Side, documented
+from segcompare.api.keywords import documented
 from segcompare.api.models import ModelsResult
-from segcompare.api.reading import read_inputs, with_names
+from segcompare.api.reading import read_inputs, side, with_names
 from segcompare.api.states import StatesResult, read_comparable, read_state_pair
 from segcompare.core.inputs import Emissions, Segmentation, label_column
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
+    CommonOptions,
+    Given,
     LabelMapSource,
     Lengths,
     ModelOptions,
-    NameOptions,
     ReadOptions,
     RelabelOptions,
     Source,
 )
-from segcompare.errors import UsageError
+from segcompare.errors import UsageError, flag
 from segcompare.io import writers
 from segcompare.io.emissions import read_emission_table
 from segcompare.io.lookups import read_state_map
@@ -98,8 +97,8 @@ class Relabelled:
     def _chromhmm_files(self) -> dict[str, writers.Writer]:
         if self._model is None:
             raise UsageError(
-                "the files for ChromHMM must list every state of A's model, used or not; give it with --model "
-                "(model_N.txt or emissions_N.txt), or give emissions"
+                "the files for ChromHMM must list every state of A's model, used or not; give it with "
+                f"{flag('--model')} (model_N.txt or emissions_N.txt), or give emissions"
             )
         order = labels = colors = ""
         for new, (old, renaming) in enumerate(reordering(self._renamed, self._model).items(), start=1):
@@ -183,58 +182,19 @@ def relabel(
     chain_a: str | os.PathLike[str] | None = None,
     chain_b: str | os.PathLike[str] | None = None,
 ) -> Relabelled:
-    """Give all of `a`'s segments the names and colours of their counterparts in `like`, the reference.
+    """Give all of `a`'s segments the names and colours of their matches in `like`, the reference.
 
     The reference is a segmentation or, where only `emissions_a` is given, a model's emissions. A state with no
-    counterpart keeps its name, with "_unmatched".
+    match keeps its name, with "_unmatched".
     """
-
-    def reading(own: Side) -> ReadOptions:
-        return ReadOptions(
-            format=own(format, format_a, format_b),
-            chrom=own(chrom, chrom_a, chrom_b),
-            sample=own(sample, sample_a, sample_b),
-            window=own(window, window_a, window_b),
-            bin_size=own(bin_size, bin_size_a, bin_size_b),
-            columns=own(columns, columns_a, columns_b),
-            coordinates=own(coordinates, coordinates_a, coordinates_b),
-            sheet=own(sheet, sheet_a, sheet_b),
-            label_map=own(label_map, label_map_a, label_map_b),
-            chain=own(chain, chain_a, chain_b),
-        )
-
-    options = RelabelOptions(
-        labels=labels,
-        colors=colors,
-        model=model,
-        emissions=emissions,
-        emissions_a=emissions_a,
-        emissions_b=emissions_b,
-        marks=marks,
-        margins=margins,
-        weights=weights,
-        one_to_one=one_to_one,
-        same_model=same_model,
-        gap_label=gap_label,
-        changes=changes,
-        names=names,
-        regions=regions,
-        exclude=exclude,
-        chrom_sizes=chrom_sizes,
-        chrom_aliases=chrom_aliases,
-        log_base=log_base,
-        build_check=build_check,
-        threads=threads,
-    )
-    one = Input(source=a, options=reading(Side("a")))
-    if isinstance(like, Emissions) or like is None or options.reference_is_a_model:
-        of_reference = reading(Side("b", alone=True))
-        return run_relabel_by_emissions(one, cast("Source | Emissions | None", like), of_reference, options)
-    return run_relabel(one, Input(source=like, options=reading(Side("b"))), options)
+    return run_relabel(locals())
 
 
-def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
-    options.check_emissions()
+def run_relabel(given: Given) -> Relabelled:
+    options = RelabelOptions(given)
+    if isinstance(given["like"], Emissions) or given["like"] is None or options.reference_is_a_model:
+        return _by_emissions(given, options)
+    a, like = side(given, "a"), Input(source=given["like"], options=ReadOptions.of_side(given, "b"))
     found = compare_segmentations(*read_state_pair(a, like, options, b_is_reference=True), options)
     evidence = _Evidence(
         found=found,
@@ -246,29 +206,32 @@ def run_relabel(a: Input, like: Input, options: RelabelOptions) -> Relabelled:
     return _relabelled(evidence, options)
 
 
-def run_relabel_by_emissions(
-    a: Input, like: Source | Emissions | None, reading: ReadOptions, options: RelabelOptions
-) -> Relabelled:
-    """`reading` is for the reference. Its label map gives the names, as `labels` does."""
+def _by_emissions(given: Given, options: RelabelOptions) -> Relabelled:
+    """The reference's label map gives the names, as `labels` does."""
+    reading = ReadOptions(given, "_b")
     for option in ReadOptions.declared():
         if option.name not in ("format", "sheet", "label_map") and getattr(reading, option.name) is not None:
-            raise UsageError(f"{option.flag}-b is for a segmentation, but the reference is emissions; leave it out")
+            raise UsageError(
+                f"{flag(option.flag + '-b')} is for a segmentation, but the reference is emissions; leave it out"
+            )
     if reading.label_map is not None:
         if options.labels is not None:
-            raise UsageError("--labels and --label-map-b both name the reference's states; give one of them")
-        options = copy(options)
+            raise UsageError(
+                f"{flag('--labels')} and {flag('--label-map-b')} both name the reference's states; give one of them"
+            )
         options.labels = reading.label_map
-    reference_source = options.emissions_b if like is None else like
+    reference_source = options.emissions_b if given["like"] is None else given["like"]
     own_source = options.model if options.emissions_a is None else options.emissions_a
     if reference_source is None or own_source is None:
         raise UsageError(
-            "give a segmentation with --like; or the reference's emissions there, and A's with --emissions-a"
+            f"give a segmentation with {flag('--like')}; or the reference's emissions there, and A's with "
+            f"{flag('--emissions-a')}"
         )
-    (segments,), _ = read_inputs([a], read_comparable, options.including(NameOptions()))
+    (segments,), _ = read_inputs([side(given, "a")], read_comparable, CommonOptions({**given, "names": None}))
     own = read_emission_table(own_source)
     labelled = under_labels(own, segments).with_origin(replace(own.origin, name=segments.name))
     labelled, reference = with_names([labelled, read_emission_table(reference_source, reading)], options.names)
-    found = compare_emissions(labelled, [reference], ModelOptions(one_to_one=options.one_to_one, marks=options.marks))
+    found = compare_emissions(labelled, [reference], ModelOptions(given))
     found = replace(found, side_files=(segments.origin,))
     evidence = _Evidence(found=found, matches=found.pairs[0].matches, segments=segments, emissions=own, colors={})
     return _relabelled(evidence, options)
@@ -291,7 +254,7 @@ def _relabelled(evidence: _Evidence, options: RelabelOptions) -> Relabelled:
         model = read_emission_table(options.model)
         side_files.append(model.origin)
 
-    no_colors = f"{found.names[1]} has no colours, so they are chosen for it; give its own with --colors"
+    no_colors = f"{found.names[1]} has no colours, so they are chosen for it; give its own with {flag('--colors')}"
     found = replace(
         found,
         side_files=tuple(side_files),
@@ -308,6 +271,6 @@ def _relabelled(evidence: _Evidence, options: RelabelOptions) -> Relabelled:
 def _matches_under(found: StateComparison | ModelComparison, names: tuple[str, ...]) -> Matches:
     """The same matches, with these names for the reference's states also in their reasons."""
     if isinstance(found, StateComparison):
-        return match_states(replace(found.evidence, labels_b=names), found.rule, found.namesakes)
+        return match_states(replace(found.evidence, labels_b=names), found.rule, found.same_label)
     (pair,) = found.pairs
     return match_emissions(pair.emissions, [match.state for match in pair.matches.a], names, found.rule)

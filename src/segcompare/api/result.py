@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.api.keywords import documented
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.options import WriteOptions
 from segcompare.core.origin import Record
-from segcompare.errors import UsageError, with_keywords
+from segcompare.errors import UsageError, with_flags, with_keywords
 from segcompare.io import writers
 from segcompare.io.publish import SUMMARY, publish_result
 from segcompare.io.writers import Writer
@@ -36,9 +36,9 @@ Found = TypeVar("Found", bound=Comparison[InputFacts], covariant=True)
 class Result(ABC, Generic[Found]):
     """The public face of a comparison."""
 
-    def __init__(self, found: Found, command: str, annotations: Annotations | None = None) -> None:
+    def __init__(self, found: Found, command: str, gene_results: GeneResults | None = None) -> None:
         self._found = found
-        self._annotations = annotations or Annotations()
+        self._gene_results = gene_results or GeneResults()
         self._command = command
 
     @abstractmethod
@@ -76,22 +76,22 @@ class Result(ABC, Generic[Found]):
     @property
     def notes(self) -> list[str]:
         """How the inputs were read."""
-        return self._found.notes
+        return list(map(with_flags, self._found.notes))
 
     @property
     def warnings(self) -> list[str]:
         """What was corrected, left out or undefined, and what may mislead."""
-        return self._found.warnings
+        return list(map(with_flags, self._found.warnings))
 
     @property
     def genes(self) -> pl.DataFrame | None:
         """With `genes=`: what changed at each gene, the most affected first."""
-        return self._annotations.genes
+        return self._gene_results.genes
 
     @property
     def features(self) -> pl.DataFrame | None:
         """With `features=`: how enriched the states or boundaries are for each."""
-        return self._annotations.features
+        return self._gene_results.features
 
     @property
     def input_paths(self) -> list[Path]:
@@ -129,7 +129,7 @@ class Result(ABC, Generic[Found]):
     @documented(WriteOptions)
     def write(self, folder: str | os.PathLike[str], *, report: bool = True, figures: str | None = None) -> None:
         """Write every file into the folder, in place of an earlier result there."""
-        options = WriteOptions(report=report, figures=figures)
+        options = WriteOptions(locals())
         files = self._files()
         for name, table in (("genes.tsv", self.genes), ("features.tsv", self.features)):
             if table is not None:
@@ -163,12 +163,12 @@ class Result(ABC, Generic[Found]):
         return terminal_text(self._in_words())
 
     def __repr__(self) -> str:
-        return "\n".join([str(self), *(f"warning: {with_keywords(warning)}" for warning in self.warnings)])
+        return "\n".join([str(self), *(f"warning: {with_keywords(warning)}" for warning in self._found.warnings)])
 
     def _repr_html_(self) -> str:
         from segcompare.report.page import notebook_html
 
-        return notebook_html(self._in_words(), [with_keywords(warning) for warning in self.warnings])
+        return notebook_html(self._in_words(), [with_keywords(warning) for warning in self._found.warnings])
 
 
 def _figure_data(figures: list[Figure], folder: str) -> dict[str, Writer]:

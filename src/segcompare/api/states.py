@@ -7,14 +7,23 @@ from functools import cached_property
 import polars as pl
 
 from segcompare.annotate.pairs import annotate_states
-from segcompare.annotate.results import Annotations
-from segcompare.api.keywords import Side, documented
-from segcompare.api.landmarks import LandmarkFiles
-from segcompare.api.reading import read_pair
+from segcompare.annotate.results import GeneResults
+from segcompare.api.gene_files import GeneAndFeatureFiles
+from segcompare.api.keywords import documented
+from segcompare.api.reading import read_pair, side
 from segcompare.api.result import Result
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.option import Number, Whole
-from segcompare.core.options import LabelMapSource, Lengths, MatchOptions, ReadOptions, Source, Sources, StateOptions
+from segcompare.core.options import (
+    Given,
+    LabelMapSource,
+    Lengths,
+    MatchOptions,
+    ReadOptions,
+    Source,
+    Sources,
+    StateOptions,
+)
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, check_state_count
 from segcompare.core.scores import by_name
@@ -35,8 +44,8 @@ from segcompare.units import Size
 class StatesResult(Result[StateComparison]):
     """What `compare_states` returns."""
 
-    def __init__(self, found: StateComparison, annotations: Annotations | None = None) -> None:
-        super().__init__(found, "states", annotations)
+    def __init__(self, found: StateComparison, gene_results: GeneResults | None = None) -> None:
+        super().__init__(found, "states", gene_results)
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -84,10 +93,10 @@ class StatesResult(Result[StateComparison]):
         return files
 
     def _in_words(self) -> Summary:
-        return summary(self._found, self._annotations)
+        return summary(self._found, self._gene_results)
 
     def _own_figures(self) -> list[Figure]:
-        return figures(self._found, self._annotations)
+        return figures(self._found, self._gene_results)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         return {"_vs_".join(self.names): self.scores | {"compared_bp": self.compared_bp}}
@@ -159,58 +168,23 @@ def compare_states(
     >>> compare_states(a, b).matches.select("state", "match").rows()[:2]
     [('E1', 'Quies'), ('E2', 'Enh')]
     """
-
-    def side(source: Source | Segmentation, own: Side) -> Input:
-        reading = ReadOptions(
-            format=own(format, format_a, format_b),
-            chrom=own(chrom, chrom_a, chrom_b),
-            sample=own(sample, sample_a, sample_b),
-            window=own(window, window_a, window_b),
-            bin_size=own(bin_size, bin_size_a, bin_size_b),
-            columns=own(columns, columns_a, columns_b),
-            coordinates=own(coordinates, coordinates_a, coordinates_b),
-            sheet=own(sheet, sheet_a, sheet_b),
-            label_map=own(label_map, label_map_a, label_map_b),
-            chain=own(chain, chain_a, chain_b),
-        )
-        return Input(source=source, options=reading)
-
-    options = StateOptions(
-        emissions=emissions,
-        emissions_a=emissions_a,
-        emissions_b=emissions_b,
-        marks=marks,
-        margins=margins,
-        weights=weights,
-        one_to_one=one_to_one,
-        same_model=same_model,
-        gap_label=gap_label,
-        changes=changes,
-        names=names,
-        regions=regions,
-        exclude=exclude,
-        genes=genes,
-        features=features,
-        chrom_sizes=chrom_sizes,
-        chrom_aliases=chrom_aliases,
-        log_base=log_base,
-        build_check=build_check,
-        threads=threads,
-    )
-    return run_states(side(a, Side("a")), side(b, Side("b")), options)
+    return run_states(locals())
 
 
-def run_states(a: Input, b: Input, options: StateOptions) -> StatesResult:
-    one, other, scope = read_state_pair(a, b, options)
+def run_states(given: Given) -> StatesResult:
+    options = StateOptions(given)
+    options.changes = options.changes or options.genes is not None
+    one, other, scope = read_state_pair(side(given, "a"), side(given, "b"), options)
     extents = one.segments.extent, other.segments.extent
-    landmarks = LandmarkFiles.read(options, scope, extents, build_check=options.build_check)
-    found = landmarks.recorded_in(compare_segmentations(one, other, scope, options))
-    return StatesResult(found, annotate_states(found, landmarks.placed()))
+    gene_files = GeneAndFeatureFiles.read(options, scope, extents, build_check=options.build_check)
+    found = gene_files.recorded_in(compare_segmentations(one, other, scope, options))
+    return StatesResult(found, annotate_states(found, gene_files.placed()))
 
 
 def read_state_pair(
     a: Input, b: Input, options: MatchOptions, *, b_is_reference: bool = False
 ) -> tuple[StateInput, StateInput, Scope]:
+    options.check_emissions()
     emissions_a = emissions_b = None
     if options.emissions is not None:
         emissions_a = emissions_b = read_emission_table(options.emissions)

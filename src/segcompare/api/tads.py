@@ -7,20 +7,19 @@ from dataclasses import asdict
 import polars as pl
 
 from segcompare.annotate.pairs import annotate_tads
-from segcompare.annotate.results import Annotations
-from segcompare.api.keywords import Side, documented
-from segcompare.api.landmarks import LandmarkFiles
-from segcompare.api.reading import read_pair
+from segcompare.annotate.results import GeneResults
+from segcompare.api.gene_files import GeneAndFeatureFiles
+from segcompare.api.keywords import documented
+from segcompare.api.reading import read_pair, side
 from segcompare.api.result import Result
 from segcompare.core.inputs import DomainSet
 from segcompare.core.option import Number, Whole
-from segcompare.core.options import PERMUTATIONS, Lengths, ReadOptions, Source, Sources, TadOptions
+from segcompare.core.options import PERMUTATIONS, Given, Lengths, ReadOptions, Source, Sources, TadOptions
 from segcompare.core.origin import Record
 from segcompare.core.palette import CHANGE_COLORS
 from segcompare.core.scores import by_name
 from segcompare.io import writers
 from segcompare.io.readers import read_domain_set
-from segcompare.io.rows import Input
 from segcompare.report.figures.figure import Figure
 from segcompare.report.figures.tads import figures
 from segcompare.report.summary import Summary
@@ -32,8 +31,8 @@ from segcompare.units import Size
 class TadsResult(Result[TadComparison]):
     """What `compare_tads` returns."""
 
-    def __init__(self, found: TadComparison, annotations: Annotations | None = None) -> None:
-        super().__init__(found, "tads", annotations)
+    def __init__(self, found: TadComparison, gene_results: GeneResults | None = None) -> None:
+        super().__init__(found, "tads", gene_results)
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -97,7 +96,7 @@ class TadsResult(Result[TadComparison]):
             "coverage": {"a": a.bases.coverage, "b": b.bases.coverage},
             "chance": self.chance,
             "changes": self.changes,
-            "most_changed": self._annotations.with_genes(self._found.most_changed).to_dicts(),
+            "most_changed": self._gene_results.with_genes(self._found.most_changed).to_dicts(),
             "boundaries": self.boundary_matching,
         }
 
@@ -113,10 +112,10 @@ class TadsResult(Result[TadComparison]):
         }
 
     def _in_words(self) -> Summary:
-        return summary(self._found, self._annotations)
+        return summary(self._found, self._gene_results)
 
     def _own_figures(self) -> list[Figure]:
-        return figures(self._found, self._annotations)
+        return figures(self._found, self._gene_results)
 
     def _multiqc_rows(self) -> Mapping[str, Mapping[str, float | None]]:
         chance = self._found.chance or {}
@@ -184,43 +183,13 @@ def compare_tads(
     >>> compare_tads(a, b, tolerance="40kb").changed_regions.select("start", "end", "change").rows()
     [(0, 800000, 'split')]
     """
-
-    def side(source: Source | DomainSet, own: Side) -> Input:
-        reading = ReadOptions(
-            format=own(format, format_a, format_b),
-            chrom=own(chrom, chrom_a, chrom_b),
-            sample=own(sample, sample_a, sample_b),
-            window=own(window, window_a, window_b),
-            bin_size=own(bin_size, bin_size_a, bin_size_b),
-            columns=own(columns, columns_a, columns_b),
-            coordinates=own(coordinates, coordinates_a, coordinates_b),
-            sheet=own(sheet, sheet_a, sheet_b),
-            chain=own(chain, chain_a, chain_b),
-        )
-        return Input(source=source, options=reading)
-
-    options = TadOptions(
-        tolerance=tolerance,
-        flatten=flatten,
-        permutations=permutations,
-        seed=seed,
-        names=names,
-        regions=regions,
-        exclude=exclude,
-        genes=genes,
-        features=features,
-        chrom_sizes=chrom_sizes,
-        chrom_aliases=chrom_aliases,
-        log_base=log_base,
-        build_check=build_check,
-        threads=threads,
-    )
-    return run_tads(side(a, Side("a")), side(b, Side("b")), options)
+    return run_tads(locals())
 
 
-def run_tads(a: Input, b: Input, options: TadOptions) -> TadsResult:
-    domains_a, domains_b, scope = read_pair(a, b, read_domain_set, options)
+def run_tads(given: Given) -> TadsResult:
+    options = TadOptions(given)
+    domains_a, domains_b, scope = read_pair(side(given, "a"), side(given, "b"), read_domain_set, options)
     extents = domains_a.extent, domains_b.extent
-    landmarks = LandmarkFiles.read(options, scope, extents, build_check=options.build_check)
-    found = landmarks.recorded_in(compare_domain_sets(domains_a, domains_b, scope, options))
-    return TadsResult(found, annotate_tads(found, landmarks.placed()))
+    gene_files = GeneAndFeatureFiles.read(options, scope, extents, build_check=options.build_check)
+    found = gene_files.recorded_in(compare_domain_sets(domains_a, domains_b, scope, options))
+    return TadsResult(found, annotate_tads(found, gene_files.placed()))

@@ -5,11 +5,10 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from segcompare.cli.files import cohort_files
 from segcompare.cli.flags import debug, takes
 from segcompare.cli.show import Output, say
 from segcompare.core.options import ReadOptions, StateCohortOptions, TadCohortOptions
@@ -27,24 +26,18 @@ def cohort() -> None:
     """Compare all pairs of many samples, and their groups."""
 
 
-def _add_command(name: str, options: type[StateCohortOptions | TadCohortOptions], purpose: str) -> None:
+def _add_command(name: str, kind: type[StateCohortOptions | TadCohortOptions], purpose: str) -> None:
     @cohort.command(name, help=purpose)
     @click.argument("files", nargs=-1)
-    @takes("output", Output)
-    @takes("options", options)
-    @takes("reading", ReadOptions)
+    @takes(Output)
+    @takes(kind)
+    @takes(ReadOptions)
     @click.option(
         "--scheduler", metavar="ADDRESS", help="Compute the pairs on a cluster: its Dask scheduler's address."
     )
     @debug
-    def command(
-        files: tuple[str, ...],
-        output: Output,
-        options: StateCohortOptions | TadCohortOptions,
-        reading: ReadOptions,
-        scheduler: str | None,
-    ) -> None:
-        output.check(cohort_files(options))
+    def command(files: tuple[str, ...], scheduler: str | None, **given: Any) -> None:
+        options, reading, output = kind(given), ReadOptions(given), Output(given).checked()
         from segcompare.api.cohort import run_cohort
         from segcompare.cohort.workers import Workers
         from segcompare.io.rows import Input

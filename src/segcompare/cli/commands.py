@@ -1,26 +1,23 @@
-"""The commands on one or two inputs. Each imports the library only once its inputs are being read."""
+"""The commands on one or two inputs. Each imports the library only once it runs."""
 
-from copy import copy
 from importlib.resources import files
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 import click
 
-from segcompare.cli.ahead import prepare_page, read_ahead
-from segcompare.cli.files import MODEL_FILES, state_files, tad_files
 from segcompare.cli.flags import PER_SIDE_HELP, debug, takes, takes_reading_by_side
-from segcompare.cli.show import Output, Printing, Quiet, print_json, print_text, say, say_all, to_stdout
+from segcompare.cli.show import Output, print_json, print_text, say, say_all, to_stdout
 from segcompare.core.options import (
-    BuildOptions,
-    ConvertOptions,
+    CommonOptions,
+    MatchOptions,
     ModelOptions,
     ReadOptions,
     RelabelOptions,
     StateOptions,
     TadOptions,
-    ThreadOptions,
 )
+from segcompare.core.threads import in_background
 from segcompare.errors import UsageError
 from segcompare.io.publish import foreign_file, publish
 
@@ -39,70 +36,56 @@ $ segcompare tads simulated_control.bed simulated_treated.bed
 @click.command(epilog=PER_SIDE_HELP)
 @click.argument("a")
 @click.argument("b")
-@takes("output", Output)
-@takes("options", StateOptions)
+@takes(Output)
+@takes(StateOptions)
 @takes_reading_by_side
 @debug
-def states(
-    a: str,
-    b: str,
-    output: Output,
-    options: StateOptions,
-    reading: ReadOptions,
-    reading_a: ReadOptions,
-    reading_b: ReadOptions,
-) -> None:
+def states(**given: Any) -> None:
     """Which chromatin state of A is which state of B?"""
-    output.check(state_files(options))
-    sides = [(a, reading_a.over(reading)), (b, reading_b.over(reading))]
-    one, other = read_ahead("states", sides, options.thread_count)
+    output = Output(given).checked()
     from segcompare.api.states import run_states
 
-    if output.output and output.report:
-        prepare_page(options.thread_count)
-    output.deliver(run_states(one, other, options))
+    if output.output and output.report and CommonOptions(given).thread_count > 1:
+        in_background(_load_templates)
+    output.deliver(run_states(given))
+
+
+def _load_templates() -> None:
+    from segcompare.report.page import compile_templates
+
+    compile_templates()
 
 
 @click.command(epilog=PER_SIDE_HELP)
 @click.argument("a")
 @click.argument("b")
-@takes("output", Output)
-@takes("options", TadOptions)
+@takes(Output)
+@takes(TadOptions)
 @takes_reading_by_side
 @debug
-def tads(
-    a: str,
-    b: str,
-    output: Output,
-    options: TadOptions,
-    reading: ReadOptions,
-    reading_a: ReadOptions,
-    reading_b: ReadOptions,
-) -> None:
+def tads(**given: Any) -> None:
     """How alike are two TAD sets, and where do they differ?"""
-    output.check(tad_files(options))
-    sides = [(a, reading_a.over(reading)), (b, reading_b.over(reading))]
-    one, other = read_ahead("tads", sides, options.thread_count)
+    output = Output(given).checked()
     from segcompare.api.tads import run_tads
 
-    output.deliver(run_tads(one, other, options))
+    output.deliver(run_tads(given))
 
 
 @click.command()
 @click.argument("reference")
 @click.argument("others", nargs=-1, required=True)
-@takes("output", Output)
-@takes("options", ModelOptions)
+@takes(Output)
+@takes(ModelOptions)
 @debug
-def models(reference: str, others: tuple[str, ...], output: Output, options: ModelOptions) -> None:
+def models(reference: str, others: tuple[str, ...], **given: Any) -> None:
     """Which states persist, split or vanish, by emissions alone?
 
     Compares the emissions of a REFERENCE model with those of one other, or of a series of state counts or seeds.
     """
-    output.check(MODEL_FILES)
-    from segcompare.api.models import ModelsResult, run_models
+    output = Output(given).checked()
+    from segcompare.api.models import run_models
 
-    output.deliver(ModelsResult(run_models([reference, *others], options)))
+    output.deliver(run_models([reference, *others], given))
 
 
 @click.command(epilog=PER_SIDE_HELP)
@@ -114,43 +97,26 @@ def models(reference: str, others: tuple[str, ...], output: Output, options: Mod
 )
 @click.option("-o", "--output", default="-", metavar="OUT.bed", help="The BED9 file to write. Default: the screen.")
 @click.option("--chromhmm", metavar="DIR", help="Also write the files for ChromHMM's Reorder and MakeBrowserFiles.")
-@takes("printing", Printing)
-@takes("options", RelabelOptions)
+@takes(Output, "json", "quiet")
+@takes(RelabelOptions)
 @takes_reading_by_side
 @debug
-def relabel(
-    a: str,
-    like: str | None,
-    output: str,
-    chromhmm: str | None,
-    printing: Printing,
-    options: RelabelOptions,
-    reading: ReadOptions,
-    reading_a: ReadOptions,
-    reading_b: ReadOptions,
-) -> None:
+def relabel(output: str, chromhmm: str | None, json: bool, quiet: bool, **given: Any) -> None:
     """Write A's segments under the state names and colours of B."""
-    if output == "-" and (chromhmm or printing.json):
+    if output == "-" and (chromhmm or json):
         raise UsageError("--chromhmm and --json need -o OUT.bed")
-    sides = [(a, reading_a.over(reading))]
-    if like is not None and not options.reference_is_a_model:
-        sides.append((like, reading_b.over(reading)))
-    one, *reference = read_ahead("states", sides, options.thread_count)
-    from segcompare.api.relabelling import run_relabel, run_relabel_by_emissions
+    from segcompare.api.relabelling import run_relabel
 
-    if reference:
-        result = run_relabel(one, reference[0], options)
-    else:
-        result = run_relabel_by_emissions(one, like, reading_b, options)
+    result = run_relabel(given)
     if output == "-":
         to_stdout(result.bed_writer())
     else:
         result.write(output, chromhmm=chromhmm)
-    if not printing.quiet:
+    if not quiet:
         say_all(result.comparison.notes, result.comparison.warnings)
-    if printing.json:
+    if json:
         print_json(result.comparison.summary | {"command": "relabel", "mapping": result.mapping})
-    elif not printing.quiet:
+    elif not quiet:
         show = say if output == "-" else print_text
         show(str(result))
 
@@ -159,55 +125,48 @@ def relabel(
 @click.argument("kind", type=click.Choice(["states", "tads", "emissions"]))
 @click.argument("file")
 @click.option("-o", "--output", default="-", metavar="FILE", help="The file to write. Default: the screen.")
-@takes("printing", Quiet)
-@takes("reading", ReadOptions)
-@takes("options", ConvertOptions)
+@takes(Output, "quiet")
+@takes(ReadOptions)
+@takes(MatchOptions, "gap_label", "chrom_sizes", "chrom_aliases", "threads")
 @debug
-def convert(
-    kind: Literal["states", "tads", "emissions"],
-    file: str,
-    output: str,
-    printing: Quiet,
-    reading: ReadOptions,
-    options: ConvertOptions,
-) -> None:
+def convert(kind: str, file: str, output: str, quiet: bool, **given: Any) -> None:
     """Show how FILE is read, and write it as clean BED (emissions: as a table)."""
-    if options.gap_label is not None and kind != "states":
-        raise UsageError("--gap-label is for states")
-    inputs = [] if kind == "emissions" else read_ahead(kind, [(file, reading)], options.thread_count)
-    from segcompare.api.conversion import converted_annotation, converted_emissions
+    from segcompare.api.conversion import converted
+    from segcompare.io.writers import bed, tsv
 
-    copy = converted_annotation(kind, inputs[0], options) if inputs else converted_emissions(file, reading)
+    read, input_paths = converted(kind, file, given)
+    writer = tsv(read.to_frame()) if kind == "emissions" else bed(read.to_frame())
     if output == "-":
-        to_stdout(copy.writer)
+        to_stdout(writer)
     else:
-        publish({Path(output): copy.writer}, copy.input_paths)
-    if not printing.quiet:
-        say(f"{copy.origin.file}: format {copy.origin.format}; {copy.description}")
-        say_all(copy.origin.notes, copy.origin.warnings)
+        publish({Path(output): writer}, input_paths)
+    if not quiet:
+        say(f"{read.origin.file}: format {read.origin.format}; {read.describe()}")
+        say_all(read.origin.notes, read.origin.warnings)
 
 
 @click.command()
 @click.argument("config")
-@takes("printing", Printing)
-@takes("options", BuildOptions)
+@takes(Output, "json", "quiet")
+@takes(CommonOptions, "build_check", "threads")
 @debug
-def chromcompare(config: str, printing: Printing, options: BuildOptions) -> None:
+def chromcompare(config: str, build_check: bool, threads: str | None, **given: Any) -> None:
     """Run a ChromCompare configuration, and write that tool's files."""
     from segcompare.api.chromcompare import run_chromcompare
 
-    printing.show(run_chromcompare(config, build_check=options.build_check, threads=options.threads))
+    Output(given).deliver(run_chromcompare(config, build_check=build_check, threads=threads))
 
 
 @click.command()
-@takes("output", Output)
-@takes("options", ThreadOptions)
+@takes(Output)
+@takes(CommonOptions, "threads")
 @debug
-def demo(output: Output, options: ThreadOptions) -> None:
+def demo(threads: str | None, **given: Any) -> None:
     """Run both methods on the packaged examples.
 
     With -o DIR, the results go to DIR/states and DIR/tads, and the inputs to DIR/data.
     """
+    output = Output(given)
     examples = Path(str(files("segcompare") / "examples"))
     copies = {}
     if output.output:
@@ -216,8 +175,13 @@ def demo(output: Output, options: ThreadOptions) -> None:
     for path, content in copies.items():
         if path.exists() and path.read_bytes() != content:
             raise foreign_file(path)
-    _into(output, "states").check(state_files(StateOptions()))
-    _into(output, "tads").check(tad_files(TadOptions()))
+    quiet = output.quiet or output.json
+    outputs = {
+        name: Output(
+            given | {"output": output.output and Path(output.output, name), "quiet": quiet, "json": False}
+        ).checked()
+        for name in ("states", "tads")
+    }
     from segcompare.api.states import compare_states
     from segcompare.api.tads import compare_tads
     from segcompare.io.writers import of_bytes
@@ -228,23 +192,13 @@ def demo(output: Output, options: ThreadOptions) -> None:
         emissions_a=examples / "emissions_8.txt",
         emissions_b=examples / "emissions_10.txt",
         names=("GM12878", "K562"),
-        threads=options.threads,
+        threads=threads,
     )
-    of_tads = compare_tads(
-        examples / "simulated_control.bed", examples / "simulated_treated.bed", threads=options.threads
-    )
-    quiet = output.quiet or output.json
+    of_tads = compare_tads(examples / "simulated_control.bed", examples / "simulated_treated.bed", threads=threads)
     for name, introduction, result in (("states", _DEMO_STATES, of_states), ("tads", _DEMO_TADS, of_tads)):
         if not quiet:
             print_text(introduction)
-        _into(output, name).including(Printing(quiet=quiet)).deliver(result)
+        outputs[name].deliver(result)
     publish({path: of_bytes(content) for path, content in copies.items()}, ())
     if output.json:
         print_json({"states": of_states.summary, "tads": of_tads.summary})
-
-
-def _into(output: Output, subfolder: str) -> Output:
-    within = copy(output)
-    if output.output:
-        within.output = Path(output.output, subfolder)
-    return within

@@ -1,13 +1,13 @@
-"""From the option classes to Click's flags, and from the flags back to an object of the class."""
+"""From the option classes to Click's flags."""
 
 import os
 from collections.abc import Callable
-from functools import wraps
 
 import click
 
 from segcompare.core.option import Options
-from segcompare.core.options import ReadOptions, ThreadOptions
+from segcompare.core.options import ReadOptions
+from segcompare.errors import with_flags
 
 Command = Callable[..., None]
 
@@ -20,42 +20,45 @@ debug = click.option(
 )
 
 
-def takes(parameter: str, kind: type[Options], side: str = "") -> Callable[[Command], Command]:
-    """Give a command the flags of an option class, which reach it as one object in `parameter`.
+def takes(kind: type[Options], *only: str, side: str = "") -> Callable[[Command], Command]:
+    """Give a command the flags of an option class, or `only` those named. They reach it as the API's keywords.
 
     With a `side`, the flags end in that letter, and --help does not list them one by one.
     """
     ending = f"_{side}" if side else ""
 
     def decorate(command: Command) -> Command:
-        @wraps(command)
-        def with_object(**parsed: object) -> None:
-            typed = {option.name: parsed.pop(option.name + ending) for option in kind.declared()}
-            options = kind(**{name: value for name, value in typed.items() if value != ()})
-            if isinstance(options, ThreadOptions) and options.threads:
-                os.environ["POLARS_MAX_THREADS"] = str(min(options.threads, os.cpu_count() or 1))
-            command(**parsed, **{parameter: options})
-
-        decorated: Command = with_object
-        for option in reversed(kind.declared()):
+        for option in reversed([option for option in kind.declared() if option.name in only or not only]):
             names = [*_SHORT_FLAGS.get(option.flag, ()), option.flag + ending.replace("_", "-"), option.name + ending]
+            text = with_flags(option.help)
             if "/" in option.flag:
-                flag = click.option(*names, default=None, help=option.help)
+                flag = click.option(*names, default=None, help=text)
             elif option.metavar is None:
-                flag = click.option(*names, flag_value=not option.default, default=option.default, help=option.help)
+                flag = click.option(*names, flag_value=not option.default, default=option.default, help=text)
             else:
-                text = option.help if option.default is None else f"{option.help} Default: {option.default}."
+                text += "" if option.default is None else f" Default: {option.default}."
                 flag = click.option(
-                    *names, metavar=option.metavar, multiple=option.repeatable, help=text, hidden=bool(side)
+                    *names,
+                    metavar=option.metavar,
+                    multiple=option.repeatable,
+                    help=text,
+                    hidden=bool(side),
+                    callback=_typed,
                 )
-            decorated = flag(decorated)
-        return decorated
+            command = flag(command)
+        return command
 
     return decorate
 
 
+def _typed(_context: click.Context, parameter: click.Parameter, value: object) -> object:
+    """None for a flag that was not given. Polars must learn of --threads before it is imported."""
+    if parameter.name == "threads" and str(value).isdecimal():
+        os.environ["POLARS_MAX_THREADS"] = str(min(int(str(value)) or 1, os.cpu_count() or 1))
+    return None if value == () else value
+
+
 def takes_reading_by_side(command: Command) -> Command:
-    """Give a command `reading`, `reading_a` and `reading_b`."""
-    command = takes("reading_a", ReadOptions, "a")(command)
-    command = takes("reading_b", ReadOptions, "b")(command)
-    return takes("reading", ReadOptions)(command)
+    for side in ("a", "b", ""):
+        command = takes(ReadOptions, side=side)(command)
+    return command

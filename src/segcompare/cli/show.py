@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from segcompare.cli.files import Foreseen
-from segcompare.core.option import Option, Options, path
-from segcompare.core.options import Switch, WriteOptions
+from segcompare.core.option import Option, path
+from segcompare.core.options import Switch, Text, WriteOptions
 from segcompare.errors import UsageError, with_flags
-from segcompare.io.publish import check_folder
+from segcompare.io.publish import SUMMARY, check_folder
 from segcompare.report.summary import printable
 
 if TYPE_CHECKING:
@@ -48,41 +47,28 @@ def print_json(value: Mapping[str, object]) -> None:
     print_text(json_text(value).rstrip())
 
 
-class Quiet(Options):
+class Output(WriteOptions):
+    output: Text = Option(path, "DIR", "Write the tables and the report into this folder.")
+    json: Switch = Option(bool, None, "Print the summary as JSON, for scripts.", default=False)
     quiet: Switch = Option(bool, None, "Print no summary, notes or warnings.", default=False)
 
+    def checked(self) -> "Output":
+        """Fail before any work is done, if the folder cannot take a result."""
+        if self.output:
+            check_folder(Path(self.output), [SUMMARY, "report.html"] if self.report else [SUMMARY])
+        elif self.figures:
+            raise UsageError("--figures needs a folder to write to; give -o DIR")
+        return self
 
-class Printing(Quiet):
-    json: Switch = Option(bool, None, "Print the summary as JSON, for scripts.", default=False)
-
-    def show(self, result: "AnyResult") -> None:
+    def deliver(self, result: "AnyResult") -> None:
+        if self.output:
+            result.write(self.output, report=self.report, figures=self.figures)
         if not self.quiet:
             say_all(result.notes, result.warnings)
         if self.json:
             print_json(result.summary)
         elif not self.quiet:
             print_text(str(result))
-
-
-class Output(WriteOptions, Printing):
-    output: Option[str | Path, str | None] = Option(path, "DIR", "Write the tables and the report into this folder.")
-
-    def check(self, foreseen: Foreseen) -> None:
-        """Fail before any work is done."""
-        names = list(foreseen.files)
-        if self.report:
-            names.append("report.html")
-        if self.figures:
-            names += [f"figures/{figure}.{self.figures}" for figure in foreseen.figures]
-        if self.output:
-            check_folder(Path(self.output), names)
-        elif self.figures:
-            raise UsageError("--figures needs a folder to write to; give -o DIR")
-
-    def deliver(self, result: "AnyResult") -> None:
-        if self.output:
-            result.write(self.output, report=self.report, figures=self.figures)
-        self.show(result)
         if self.output and not self.quiet:
             advice = f"; open {Path(self.output, 'report.html')}" if self.report else ""
             say(f"\nWrote {Path(self.output)}{advice}")

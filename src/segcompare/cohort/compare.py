@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.differences import Differences, Votes, each_against_the_rest, each_pair, group_differences
-from segcompare.cohort.groups import GroupTest, group_members, standing, within_against_between
+from segcompare.cohort.groups import GroupTest, group_members, similarity_to_groups, within_against_between
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
@@ -20,11 +20,11 @@ from segcompare.core.options import CohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope, scope_warnings
 from segcompare.core.scores import Score
-from segcompare.errors import InputError, NothingToCompareError, UsageError
+from segcompare.errors import InputError, NothingToCompareError, UsageError, flag
 from segcompare.limits import MAX_DIFFERENCES
 from segcompare.units import count_of, first_few
 
-_NO_GENES = "no gene is listed, as --genes goes by the differences between groups"
+_NO_GENES = f"no gene is listed, as {flag('--genes')} goes by the differences between groups"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class Kind:
     samples_are: str
     made_of: str
     unit: str
-    holdings_file: str
+    per_sample_file: str
     gene_reach: int = 0  # A difference is named after the genes within this many bases.
     scores: tuple[Score, ...]
     leading: tuple[Score, ...]
@@ -69,8 +69,8 @@ class Cohort(Protocol):
 
     def track(self, sample: int) -> SampleTrack: ...
 
-    def holdings(self) -> pl.DataFrame:
-        """Who has what: the table of the kind's `holdings_file`."""
+    def per_sample_table(self) -> pl.DataFrame:
+        """Who has what: the table of the kind's `per_sample_file`."""
 
     def warnings(self, scores: Mapping[Score, Floats], leading_score: Score, /) -> list[str]:
         """`scores` holds a value per pair, in the order of a matrix's upper triangle."""
@@ -108,7 +108,7 @@ class CohortComparison(Comparison[SampleFacts]):
     consensus: pl.DataFrame | None
     differences: Differences | None
     particular: Differences | None
-    holdings: pl.DataFrame
+    per_sample_table: pl.DataFrame
 
     def neighbours(self) -> pl.DataFrame:
         """Each sample's others by the leading score, the most alike first."""
@@ -131,7 +131,9 @@ def compare_samples(
     names = tuple(extent.origin.name for extent in cohort.extents)
     wanted = [score for score in kind.scores if score.name == options.score] if options.score else kind.leading
     if not wanted:
-        raise UsageError(f"--score takes {', '.join(score.name for score in kind.scores)}, not {options.score!r}")
+        raise UsageError(
+            f"{flag('--score')} takes {', '.join(score.name for score in kind.scores)}, not {options.score!r}"
+        )
     compared_bp, scores = _by_pair(cohort.score_pairs(workers), kind)
     row, column = np.triu_indices(len(names), 1)
     pairs = {"a": label_column(names, row), "b": label_column(names, column), "compared_bp": compared_bp}
@@ -141,7 +143,9 @@ def compare_samples(
     }
     leading_score = next((score for score in wanted if score in matrices), None)
     if leading_score is None:
-        raise InputError(f"--score {options.score} is undefined for every pair of these samples; choose another")
+        raise InputError(
+            f"{flag('--score')} {options.score} is undefined for every pair of these samples; choose another"
+        )
 
     inputs = _facts(cohort, groups)
     samples = _sample_table(inputs, kind)
@@ -150,7 +154,7 @@ def compare_samples(
     tests = differences = particular = None
     if len(members) > 1:
         tests = within_against_between(matrices, members, options.seed)
-        samples = samples.hstack(standing(matrices[leading_score], members, leading_score.sign))
+        samples = samples.hstack(similarity_to_groups(matrices[leading_score], members, leading_score.sign))
     if len(members) > 1 and votes:
         test = partial(group_differences, votes=votes, unit=kind.unit, fdr=options.fdr, seed=options.seed)
         differences = test(each_pair(members))
@@ -182,7 +186,7 @@ def compare_samples(
         consensus=votes.consensus() if votes else None,
         differences=differences,
         particular=particular,
-        holdings=cohort.holdings(),
+        per_sample_table=cohort.per_sample_table(),
     )
 
 
@@ -234,7 +238,7 @@ def _repeated_file_warnings(inputs: Sequence[SampleFacts]) -> list[str]:
         if one.origin.checksum:
             by_content[one.origin.checksum, one.origin.sample].append(one.name)
     if repeated := [" = ".join(names[:3]) for names in by_content.values() if len(names) > 1]:
-        return [f"the same file stands for several samples, which are then no replicates: {first_few(repeated, 2)}"]
+        return [f"the same file is given for several samples, so these are not replicates: {first_few(repeated, 2)}"]
     return []
 
 
@@ -245,7 +249,7 @@ def _difference_warnings(differences: Differences | None) -> list[str]:
     if not differences.is_listed:
         warnings.append(
             f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; "
-            "give fewer groups, --from and --to, or a higher --min-support"
+            f"give fewer groups, {flag('--from')} and {flag('--to')}, or a higher {flag('--min-support')}"
         )
     if any(total.passing is None for total in differences.totals):
         warnings.append("differences from a group of one sample have no q, which needs two samples a side")

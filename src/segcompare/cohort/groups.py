@@ -95,7 +95,7 @@ def _partitions(samples: tuple[int, ...], sizes: Counter[int]) -> Iterator[list[
                     yield [(samples[skipped], *others), *groups]
 
 
-def standing(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.DataFrame:
+def similarity_to_groups(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.DataFrame:
     """Per sample: its mean score with the rest of its group and with the nearest other. Apart means nearer to that."""
     others = np.where(np.eye(len(scores), dtype=bool), np.nan, scores)
     means = {

@@ -65,13 +65,15 @@ def score_state_pairs(context: StateContext, first: Block, second: Block) -> Pai
             gap_a = 1 + a.labels.index(context.gap_label)
             gap_b = 1 + b.labels.index(context.gap_label)
             tables[row, column, gap_a, gap_b] -= overfilled
-        by_labels[_namesakes(a.labels, b.labels, context.same_model, context.gap_label)].append((row, column))
+        by_labels[_same_label(a.labels, b.labels, context.same_model, context.gap_label)].append((row, column))
 
     scored = {}
-    for namesakes, pairs in by_labels.items():
+    for same_label, pairs in by_labels.items():
         rows, columns = np.array(pairs).T
         of_states = tables[rows, columns, 1:, 1:]
-        scores = scores_of_tables(Cells.of(of_states), None if namesakes is None else dict(namesakes), context.log_base)
+        scores = scores_of_tables(
+            Cells.of(of_states), None if same_label is None else dict(same_label), context.log_base
+        )
         bases_by_pair = of_states.sum(axis=(1, 2)).tolist()
         scores_by_pair = np.transpose(list(scores.values())).tolist()
         for (row, column), compared_bp, values in zip(pairs, bases_by_pair, scores_by_pair, strict=True):
@@ -80,11 +82,11 @@ def score_state_pairs(context: StateContext, first: Block, second: Block) -> Pai
 
 
 @lru_cache(maxsize=4096)
-def _namesakes(
+def _same_label(
     a: tuple[str, ...], b: tuple[str, ...], same_model: bool, gap_label: str | None
 ) -> tuple[tuple[int, int], ...] | None:
     shared = shared_labels((a, b), same_model=same_model, gap_label=gap_label)
-    return tuple(sorted(shared.namesakes().items())) if shared else None
+    return tuple(sorted(shared.same_label().items())) if shared else None
 
 
 def _overlap_tables(first: Block, second: Block, axis_length: int) -> Ints:

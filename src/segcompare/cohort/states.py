@@ -8,7 +8,7 @@ import polars as pl
 from segcompare.cohort.compare import Kind, SampleTrack
 from segcompare.cohort.state_pairs import StateContext, block_size, score_state_pairs
 from segcompare.cohort.state_votes import StateVotes
-from segcompare.cohort.streams import Block, Member, StateSample, StreamAxis, Track
+from segcompare.cohort.streams import Block, Member, PackedRuns, StateSample, StreamAxis
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints, sum_by
 from segcompare.core.chromosomes import chromosome_of
@@ -21,7 +21,7 @@ from segcompare.core.prepare import LABELS_MAY_DIFFER, Scope, equate_labels, lab
 from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
-from segcompare.errors import InputError
+from segcompare.errors import InputError, flag
 from segcompare.units import count_of, first_few
 
 STATES = Kind(
@@ -31,7 +31,7 @@ STATES = Kind(
     unit="bp",
     scores=STATE_SCORES,
     leading=(NMI, VI),
-    holdings_file="state_coverage.tsv",
+    per_sample_file="state_coverage.tsv",
 )
 
 
@@ -70,7 +70,7 @@ class StateCohort:
             bases = placed.runs.bases_per_state(len(placed.labels))
             tails = _tails(sample.extent, self.scope)
             members.append(Member(labels=placed.labels, bases=bases, tails=tails, selected_bp=placed.selected_bp))
-            streams.append(self._axis.events(Track.of(placed.runs), slot))
+            streams.append(self._axis.events(PackedRuns.of(placed.runs), slot))
         events = np.concatenate(streams)
         events.sort(kind="stable")  # This merges the sorted streams, and is several times quicker than the default.
         return Block(first=samples.start, members=members, events=events)
@@ -78,12 +78,12 @@ class StateCohort:
     def _is_among(self, column: str, typed: str) -> pl.Expr:
         """Whether a difference has one of the states that --from or --to lists."""
         if self._shared is None:
-            raise InputError(f"--{column} needs labels that all samples share, but {LABELS_MAY_DIFFER}")
+            raise InputError(f"{flag('--' + column)} needs labels that all samples share, but {LABELS_MAY_DIFFER}")
         labels = self._shared.labels
         chosen = []
         for state in [typed] if typed in labels else typed.split(","):
             if not (found := labels_named(state.strip(), labels)):
-                raise InputError(f"--{column} names {state}, but the states are {first_few(labels, 25)}")
+                raise InputError(f"{flag('--' + column)} names {state}, but the states are {first_few(labels, 25)}")
             chosen += [labels[index] for index in found]
         return pl.col(column).is_in(chosen)
 
@@ -124,7 +124,7 @@ class StateCohort:
         runs = self.runs_of(sample)
         return SampleTrack(runs.spans, label_column(self.labels_of(sample), runs.state), self._colors[sample])
 
-    def holdings(self) -> pl.DataFrame:
+    def per_sample_table(self) -> pl.DataFrame:
         rows = [
             (extent.origin.name, label, bases)
             for sample, (extent, member) in enumerate(zip(self.extents, self._members, strict=True))

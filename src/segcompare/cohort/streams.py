@@ -12,7 +12,7 @@ import numpy as np
 
 from segcompare.core.arrays import Array, Ints, distinct
 from segcompare.core.chromosomes import base_of, chromosome_of, position
-from segcompare.core.inputs import Annotation, Segmentation
+from segcompare.core.inputs import GenomeInput, Segmentation
 from segcompare.core.intervals import Intervals, between
 from segcompare.core.runs import Runs
 from segcompare.errors import InputError
@@ -27,7 +27,7 @@ _WINDOW_BP = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class PackedRuns:
     """One segmentation in a quarter of the memory of its runs. From the edge at `bases[i]` on, the code is `codes[i]`.
 
     The chromosomes follow each other, with `edges_per_chromosome`.
@@ -38,7 +38,7 @@ class Track:
     codes: Array
 
     @classmethod
-    def of(cls, runs: Runs) -> "Track":
+    def of(cls, runs: Runs) -> "PackedRuns":
         start, end = runs.spans.start, runs.spans.end
         before_gap = np.flatnonzero(np.append(start[1:], -1)[: len(end)] != end)
         edges = np.insert(start, before_gap + 1, end[before_gap])
@@ -64,15 +64,15 @@ def _runs(edges: Ints, codes: Array) -> Runs:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class StateSample(Annotation):
+class StateSample(GenomeInput):
     labels: tuple[str, ...]
     colors: dict[str, str]
-    track: Track
+    track: PackedRuns
 
     @classmethod
     def of(cls, segments: Segmentation) -> "StateSample":
         return cls(
-            extent=segments.extent, labels=segments.labels, colors=segments.colors, track=Track.of(segments.runs)
+            extent=segments.extent, labels=segments.labels, colors=segments.colors, track=PackedRuns.of(segments.runs)
         )
 
     def segments(self) -> Segmentation:
@@ -90,7 +90,7 @@ class StreamAxis:
             )
         self._starts = np.append(0, np.cumsum(lengths + 1))
 
-    def events(self, track: Track, slot: int) -> Ints:
+    def events(self, track: PackedRuns, slot: int) -> Ints:
         """Those of the block's sample number `slot`."""
         positions = track.edges(self._starts)
         return np.asarray((positions << BLOCK_SHIFT) | (slot << CODE_BITS) | track.codes.astype(np.int64))

@@ -32,7 +32,7 @@ TADS = Kind(
     made_of="domains",
     unit="boundaries",
     scores=TAD_SCORES,
-    holdings_file="boundaries.tsv",
+    per_sample_file="boundaries.tsv",
     gene_reach=100_000,
     leading=(BOUNDARY_CONTAINMENT, JACCARD),
     confounders=("domains", "bin_size"),
@@ -61,7 +61,7 @@ class TadCohort:
         domains_per_pair = 2 * sum(self.counts) / len(self.counts)
         threads = useful_threads(domains_per_pair, workers.threads)
         given = self._options
-        options = DomainOptions(tolerance=given.tolerance, flatten=given.flatten, log_base=given.log_base)
+        options = DomainOptions({"tolerance": given.tolerance, "flatten": given.flatten, "log_base": given.log_base})
         blocks = [
             {index: self._sets[index] for index in block} for block in workers.blocks(len(self._sets), _BLOCK_SIZE)
         ]
@@ -99,7 +99,7 @@ class TadCohort:
     def track(self, sample: int) -> SampleTrack:
         return SampleTrack(self.domains_of(sample), None, {})
 
-    def holdings(self) -> pl.DataFrame:
+    def per_sample_table(self) -> pl.DataFrame:
         return self.votes.by_sample([one.name for one in self._sets])
 
     def warnings(self, scores: Mapping[Score, Floats], leading_score: Score, /) -> list[str]:

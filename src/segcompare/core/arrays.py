@@ -48,18 +48,6 @@ def merge_sorted(a: Ints, b: Ints) -> tuple[Ints, Mask]:
     return tagged.view(np.int64), of_b
 
 
-def count_below(values: Ints, limits: Ints) -> Ints:
-    """For each limit, how many of the sorted values are smaller.
-
-    Limits that are sorted too, and about as many, are merged with the values. That takes half the time of searching.
-    """
-    about_as_many = len(values) / 4 < len(limits) < 4 * len(values)
-    if not about_as_many or (limits[1:] < limits[:-1]).any():
-        return values.searchsorted(limits)
-    _, is_value = merge_sorted(limits, values)
-    return np.flatnonzero(~is_value) - np.arange(len(limits))
-
-
 def sum_by(group: Array, values: Ints, groups: int) -> Ints:
     """Exact integer totals per group."""
     totals = np.zeros(groups, dtype=np.int64)

@@ -70,14 +70,14 @@ _ASSEMBLIES = {
 _keys_of = cache(chromosome_keys)
 
 
-class Clash(NamedTuple):
+class BuildMismatch(NamedTuple):
     """What shows an input to be of another build, and the chain that would lift it over."""
 
     reason: str
     chain: str
 
 
-def build_clashes(extents: Sequence[InputExtent]) -> dict[int, Clash]:
+def build_mismatches(extents: Sequence[InputExtent]) -> dict[int, BuildMismatch]:
     """The inputs that are of another build than the rest, by their index.
 
     Of two inputs that clash, the one that clashes with more of the others is blamed.
@@ -101,7 +101,7 @@ def build_clashes(extents: Sequence[InputExtent]) -> dict[int, Clash]:
         other = min(np.flatnonzero(clashes[index]).tolist(), key=lambda rival: blame[rival])
         if blame[other] < blame[index]:
             reason = _clash(extents[index], fits[index], extents[other], fits[other])
-            blamed[index] = Clash(reason or "", _chain_between(fits[index].assemblies, fits[other].assemblies))
+            blamed[index] = BuildMismatch(reason or "", _chain_between(fits[index].assemblies, fits[other].assemblies))
     return blamed
 
 

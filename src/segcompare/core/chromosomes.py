@@ -75,13 +75,15 @@ class Chromosomes:
         chosen = indices.tolist()
         return Chromosomes(tuple(self.keys[i] for i in chosen), tuple(self.names[i] for i in chosen))
 
-    def adopt(self, spans: Intervals, source: "Chromosomes") -> tuple[Intervals, Ints | slice]:
+    def move_here(self, spans: Intervals, source: "Chromosomes") -> tuple[Intervals, Ints | slice]:
         """Move intervals from another axis to this one. Also returns the rows whose chromosome is here."""
         if source.keys == self.keys:
             return spans, slice(None)
         old = chromosome_of(spans.start)
         new = self.find(source.keys)[old]
         rows = np.flatnonzero(new >= 0)
+        if list(source.keys) != sorted(source.keys):  # Aliases have changed their order.
+            rows = rows[np.argsort(new[rows], kind="stable")]
         shift = position((new - old)[rows])
         return Intervals(spans.start[rows] + shift, spans.end[rows] + shift), rows
 
@@ -100,7 +102,7 @@ class Chromosomes:
         return f"{self.names[start >> _SHIFT]}:{first}-{last}"
 
 
-def held_by_several(all_chroms: Sequence[Chromosomes]) -> Chromosomes:
+def shared_chromosomes(all_chroms: Sequence[Chromosomes]) -> Chromosomes:
     """The chromosomes of at least two inputs, under the first spelling met."""
     if all(chroms.keys == all_chroms[0].keys for chroms in all_chroms):
         return all_chroms[0]
@@ -116,4 +118,4 @@ def occupied(chroms: Chromosomes, spans: Intervals) -> tuple[Chromosomes, Interv
     """Without the chromosomes whose rows were all left out."""
     first_row = spans.start.searchsorted(chroms.origins)
     used = chroms.subset(np.flatnonzero(np.diff(first_row, append=len(spans))))
-    return used, used.adopt(spans, chroms)[0]
+    return used, used.move_here(spans, chroms)[0]

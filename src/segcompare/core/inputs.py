@@ -60,13 +60,13 @@ class InputExtent:
     def is_eigenvector(self) -> bool:
         return self.sign_regions is not None
 
-    def measured_as(self, new: "InputExtent") -> "InputExtent":
+    def with_measures_of(self, new: "InputExtent") -> "InputExtent":
         """The extent of this input's new rows on the same build, with what rows alone do not tell."""
         return replace(
             new,
             bin_size=self.bin_size,
             bin_size_assumed=self.bin_size_assumed,
-            no_data=None if self.no_data is None else new.chroms.adopt(self.no_data, self.chroms)[0],
+            no_data=None if self.no_data is None else new.chroms.move_here(self.no_data, self.chroms)[0],
             sign_regions=None if self.sign_regions is None else self.sign_regions.moved(self.chroms, new.chroms),
         )
 
@@ -77,7 +77,7 @@ class InputExtent:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Annotation:
+class GenomeInput:
     """An input that lies along a genome."""
 
     extent: InputExtent
@@ -111,7 +111,7 @@ class Annotation:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class DomainSet(Annotation):
+class DomainSet(GenomeInput):
     """TADs, sorted and distinct, as `read_tads` returns them. They may nest or overlap."""
 
     spans: Intervals
@@ -134,7 +134,7 @@ class AppliedLabelMap:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Segmentation(Annotation):
+class Segmentation(GenomeInput):
     """Chromatin states, at most one per base, as `read_states` returns them."""
 
     runs: Runs
@@ -152,14 +152,14 @@ class Segmentation(Annotation):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Features(Annotation):
+class Features(GenomeInput):
     """Peaks or other regions, merged."""
 
     spans: Intervals
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Transcripts(Annotation):
+class Transcripts(GenomeInput):
     """Sorted by start, each with the name of its gene, and its id if the file has one."""
 
     spans: Intervals

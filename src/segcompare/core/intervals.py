@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Ints, count_below, last_of_runs, merge_sorted
-from segcompare.errors import InputError
+from segcompare.core.arrays import Array, Ints, last_of_runs, merge_sorted
+from segcompare.errors import InputError, flag
 from segcompare.limits import MAX_OVERLAPS
 
 _BATCH = 1 << 16  # This many overlaps are listed at a time, so that the arrays stay in the processor's cache.
@@ -133,14 +133,14 @@ def overlap_batches(a: Intervals, b: Intervals, *, limited: bool = False) -> Ite
     Two intervals overlap exactly when one starts inside the other. The starts inside an interval are one range of the
     other side's sorted starts, so the cost follows the number of overlaps, however the intervals nest.
     """
-    first_b = count_below(b.start, a.start)
-    first_a = count_below(a.start, b.start + 1)  # Two equal starts count once, as b's inside a's.
-    inside_a = count_below(b.start, a.end) - first_b
-    inside_b = count_below(a.start, b.end) - first_a
+    first_b = b.start.searchsorted(a.start)
+    first_a = a.start.searchsorted(b.start + 1)  # Two equal starts count once, as b's inside a's.
+    inside_a = b.start.searchsorted(a.end) - first_b
+    inside_b = a.start.searchsorted(b.end) - first_a
     if limited and (total := int(inside_a.sum() + inside_b.sum())) > MAX_OVERLAPS:
         raise InputError(
             f"{total:,} pairs of intervals overlap or lie within the tolerance, over the limit of {MAX_OVERLAPS:,}; "
-            "use --flatten, a smaller --tolerance, or --regions"
+            f"use {flag('--flatten')}, a smaller {flag('--tolerance')}, or {flag('--regions')}"
         )
     yield from _starting_inside(a, b, first_b, inside_a)
     for row_b, row_a, size in _starting_inside(b, a, first_a, inside_b):

@@ -108,15 +108,15 @@ class LabelMap:
 
 def _unique_pairs(left: Sequence[object], right: Sequence[object], joined: dict[int, int]) -> list[tuple[int, int]]:
     """Among the labels that are not yet joined, those whose key occurs exactly once on each side."""
-    ours = _single_bearers(left, set(joined))
-    theirs = _single_bearers(right, set(joined.values()))
+    ours = _unique_keys(left, set(joined))
+    theirs = _unique_keys(right, set(joined.values()))
     return [(index, theirs[key]) for key, index in ours.items() if key in theirs]
 
 
-def _single_bearers(keys: Sequence[object], taken: set[int]) -> dict[object, int]:
+def _unique_keys(keys: Sequence[object], taken: set[int]) -> dict[object, int]:
     free = [(key, index) for index, key in enumerate(keys) if key is not None and index not in taken]
-    bearers = Counter(key for key, _ in free)
-    return {key: index for key, index in free if bearers[key] == 1}
+    counts = Counter(key for key, _ in free)
+    return {key: index for key, index in free if counts[key] == 1}
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class SharedLabels:
     labels: tuple[str, ...]
     indices: list[list[int]]
 
-    def namesakes(self) -> dict[int, int]:
+    def same_label(self) -> dict[int, int]:
         """For two inputs: the second one's index for each label of the first that it has too."""
         first, second = self.indices
         own_index = {shared: own for own, shared in enumerate(second)}

@@ -10,7 +10,7 @@ from segcompare.core.inputs import DomainSet, InputExtent, Segmentation
 from segcompare.core.intervals import Intervals, between, concatenated, covered_by, intersect, overlaps
 from segcompare.core.origin import Origin
 from segcompare.core.runs import Runs
-from segcompare.errors import InputError
+from segcompare.errors import FOR_ONE_SIDE, InputError, flag
 from segcompare.units import count_of, first_few, format_bp, percent
 
 _OVERHANG_BP = 100_000
@@ -88,25 +88,25 @@ class Chain:
 def lift_states(segments: Segmentation, chain: Chain) -> Segmentation:
     """Bases that do not map, and target bases that would get two labels, are left out and counted."""
     _check_direction(segments.extent, chain)
-    spans, rows = chain.source.chroms.adopt(segments.runs.spans, segments.chroms)
+    spans, rows = chain.source.chroms.move_here(segments.runs.spans, segments.chroms)
     mapped, row = chain.map(spans)
     runs = Runs(mapped, segments.runs.state[rows][row])
-    contested = mapped[:0]
+    conflicts = mapped[:0]
     if not mapped.disjoint:
-        runs, contested = runs.contested()
-        runs = runs.clipped(contested.complement())
+        runs, conflicts = runs.conflicts()
+        runs = runs.clipped(conflicts.complement())
 
     covered_bp = int(segments.extent.covered_bp.sum())
     unmapped_bp = covered_bp - int(covered_by(spans.merged(), chain.blocks).sum())
     note = (
         f"lifted over with {chain.origin.file_name}; left out: {format_bp(unmapped_bp)} that do not map "
-        f"({percent(unmapped_bp / covered_bp)}), and {format_bp(contested.total)} that would get two labels"
+        f"({percent(unmapped_bp / covered_bp)}), and {format_bp(conflicts.total)} that would get two labels"
     )
-    left_out = {"unmapped_bp": unmapped_bp, "two_labels_bp": contested.total}
+    left_out = {"unmapped_bp": unmapped_bp, "two_labels_bp": conflicts.total}
     origin = segments.origin.after("chain", chain.origin, note, left_out)
     runs = runs.joined()
-    spanned, _ = chain.source.chroms.adopt(segments.chroms.up_to(segments.extent.ends), segments.chroms)
-    no_data = concatenated(chain.unreached_from(spanned), contested)
+    spanned, _ = chain.source.chroms.move_here(segments.chroms.up_to(segments.extent.ends), segments.chroms)
+    no_data = concatenated(chain.unreached_from(spanned), conflicts)
     extent, spans = _lifted_extent(segments.extent, origin, chain, runs.spans, no_data)
     if segments.extent.sign_regions is not None:
         regions = segments.extent.sign_regions.moved(segments.chroms, chain.source.chroms)
@@ -120,7 +120,7 @@ def lift_states(segments: Segmentation, chain: Chain) -> Segmentation:
 def lift_domains(domains: DomainSet, chain: Chain) -> DomainSet:
     """A domain is lifted if both its ends lie in one chain, and its length stays about the same."""
     _check_direction(domains.extent, chain)
-    spans, _ = chain.source.chroms.adopt(domains.spans, domains.chroms)
+    spans, _ = chain.source.chroms.move_here(domains.spans, domains.chroms)
     first, first_chain = chain.nearest(spans.start, domains.bin_size)
     last, last_chain = chain.nearest(spans.end - 1, domains.bin_size)
     moved = Intervals(np.minimum(first, last), np.maximum(first, last) + 1)
@@ -171,7 +171,7 @@ def _lifted_extent(
     if not len(spans):
         raise InputError(f"{origin.file}: nothing in it maps through {chain.origin.file}; check that this is its chain")
     chroms, spans = occupied(chain.target.chroms, spans)
-    no_data, _ = chroms.adopt(no_data.sorted_distinct().merged(), chain.target.chroms)
+    no_data, _ = chroms.move_here(no_data.sorted_distinct().merged(), chain.target.chroms)
     extent = InputExtent.of(origin, chroms, spans, before.bin_size, states=False)
     return replace(extent, bin_size_assumed=before.bin_size_assumed, no_data=no_data), spans
 
@@ -182,7 +182,8 @@ def _check_direction(extent: InputExtent, chain: Chain) -> None:
     if (in_source < 0).all():
         raise InputError(
             f"{file}: {chain_file} has none of its chromosomes ({first_few(extent.chroms.names)}), but "
-            f"{first_few(chain.source.chroms.names)}; if these are the same under other names, give --chrom-aliases"
+            f"{first_few(chain.source.chroms.names)}; if these are the same under other names, give "
+            f"{flag('--chrom-aliases')}"
         )
     past_source = np.where(in_source >= 0, extent.ends - chain.source.lengths[in_source], 0)
     finding = None
@@ -198,5 +199,5 @@ def _check_direction(extent: InputExtent, chain: Chain) -> None:
     if finding:
         raise InputError(
             f"{file}: {finding}, so {chain_file} is for the other direction or another build; give the chain from this "
-            "file's build (add -a or -b to lift one side of a pair)"
+            f"file's build ({FOR_ONE_SIDE})"
         )

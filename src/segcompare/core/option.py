@@ -7,15 +7,13 @@ the check of its value, and its entry in the parameters of summary.json.
 import math
 import os
 from collections.abc import Callable, Iterable, Mapping
-from copy import copy
 from dataclasses import dataclass, field
-from typing import Any, Generic, Self, SupportsFloat, SupportsIndex, TypeVar, cast, dataclass_transform
+from typing import Any, Generic, SupportsFloat, SupportsIndex, TypeVar, cast
 
-from segcompare.errors import UsageError
+from segcompare.errors import UsageError, flag
 from segcompare.limits import MAX_MARGINS, MAX_NAME_CHARS
 from segcompare.units import NATS_PER_UNIT, Size, parse_size
 
-Given = TypeVar("Given")
 Checked = TypeVar("Checked")
 Item = TypeVar("Item")
 
@@ -28,7 +26,7 @@ class ExpectedError(Exception):
 
 
 @dataclass(eq=False)
-class Option(Generic[Given, Checked]):
+class Option(Generic[Checked]):
     """A field that is set to what a user gives, and reads as the checked value. None stands for the default.
 
     An option without a `metavar` is a switch. `flag` is only needed where it does not follow from the name.
@@ -50,38 +48,24 @@ class Option(Generic[Given, Checked]):
     def __get__(self, options: object, _owner: type) -> Checked:
         return cast(Checked, self.default if options is None else options.__dict__[self.name])
 
-    def __set__(self, options: object, given: Given | None) -> None:
+    def __set__(self, options: object, given: object) -> None:
         try:
             options.__dict__[self.name] = self.default if given is None else self.check(given)
         except ExpectedError as expected:
-            raise UsageError(f"{self.flag} takes {expected}, not {str(given)[:60]!r}") from None
+            raise UsageError(f"{flag(self.flag)} takes {expected}, not {str(given)[:60]!r}") from None
 
 
-@dataclass_transform(kw_only_default=True)
 class Options:
-    """The base of the option classes. They are built like dataclasses, which would slow the start of each command."""
+    """The base of the option classes. Each takes its own options from the keywords of a call, and ignores the rest."""
 
-    def __init__(self, **given: object) -> None:
+    def __init__(self, given: Mapping[str, object] | None = None, ending: str = "") -> None:
         for option in self.declared():
-            setattr(self, option.name, given.pop(option.name, None))
-        if given:
-            raise TypeError(f"{type(self).__name__} has no option {', '.join(given)}")
-        self.__post_init__()
-
-    def __post_init__(self) -> None:
-        """Check the options against each other."""
+            setattr(self, option.name, (given or {}).get(option.name + ending))
 
     @classmethod
-    def declared(cls) -> list[Option[Any, Any]]:
+    def declared(cls) -> list[Option[Any]]:
         """The options of this class, then those that it inherits."""
         return [item for base in cls.__mro__ for item in base.__dict__.values() if isinstance(item, Option)]
-
-    def including(self, common: "Options") -> Self:
-        """These options, with those of a class that this one extends taken from `common`."""
-        options = copy(self)
-        for option in common.declared():
-            setattr(options, option.name, getattr(common, option.name))
-        return options
 
     def parameters(self) -> dict[str, object]:
         """The options as summary.json records them."""

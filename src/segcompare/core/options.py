@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from segcompare.core import option as check
-from segcompare.core.option import Number, Option, Options, Whole
-from segcompare.errors import UsageError
+from segcompare.core.option import Option, Options
+from segcompare.errors import UsageError, flag
 from segcompare.limits import MAX_PERMUTATIONS
-from segcompare.units import Size
 
 if TYPE_CHECKING:
     from segcompare.core.inputs import Emissions
@@ -36,11 +35,23 @@ class Lengths(Protocol):
 Source = str | os.PathLike[str] | Frame
 LabelMapSource = Source | Mapping[str, str | None]
 Sources = Source | Sequence[Source] | Mapping[str, Source]
-Text = Option[object, str | None]
-Switch = Option[bool, bool]
-Length = Option[Size, int | None]
-File = Option[Source, Source | None]
-EmissionsFile: TypeAlias = "Option[Source | Emissions, Source | Emissions | None]"
+Given = Mapping[str, Any]  # The keywords of a call, or the flags of a command.
+Text = Option[str | None]
+Switch = Option[bool]
+Length = Option[int | None]
+File = Option[Source | None]
+EmissionsFile: TypeAlias = "Option[Source | Emissions | None]"
+
+# These belong to several classes.
+_THREADS: Length = Option(
+    check.whole_from(1), "N", "How many processor cores to use. Default: all.", in_parameters=False
+)
+_NAMES: Option[tuple[str, ...] | None] = Option(
+    check.names, "A,B", "A name for each input. Default: the names of their files.", in_parameters=False
+)
+_SEED: Option[int] = Option(
+    check.whole_from(0), "N", "Starts the random shuffles. The same seed gives the same result.", default=0
+)
 
 
 class ReadOptions(Options):
@@ -55,22 +66,22 @@ class ReadOptions(Options):
     bin_size: Length = Option(
         check.size_from(1), "SIZE", "The resolution, such as 40kb. Needed for a file that counts bins; else inferred."
     )
-    columns: Option[Iterable[object], tuple[str, ...] | None] = Option(
+    columns: Option[tuple[str, ...] | None] = Option(
         check.columns,
         "CHROM,START,END[,LABEL]",
-        "The columns to read, by header or by number from 1. CHROM is - where --chrom gives the chromosome.",
+        "The columns to read, by header or by number from 1. CHROM is - where the file names no chromosome.",
     )
     coordinates: Text = Option(
         check.one_of(*COORDINATES),
         "KIND",
-        "How positions are counted: bed, 1-based, kb, Mb, or with --bin-size: bins (from 0, the end excluded), "
+        "How positions are counted: bed, 1-based, kb, Mb, or with a bin size: bins (from 0, the end excluded), "
         "bins-inclusive, bins-from-1 (inclusive).",
     )
     sheet: Text = Option(str, "NAME", "The sheet to read, from an Excel workbook that holds several.")
-    chain: Option[str | os.PathLike[str], str | None] = Option(
+    chain: Option[str | None] = Option(
         check.path, "FILE", "Lift the input over to another genome build, through this UCSC chain file."
     )
-    label_map: Option[LabelMapSource, LabelMapSource | None] = Option(
+    label_map: Option[LabelMapSource | None] = Option(
         check.as_given,
         "FILE",
         "For states: a label and its new name per line. Labels of one name merge, - drops one, and * is any text.",
@@ -79,13 +90,36 @@ class ReadOptions(Options):
     def over(self, shared: "ReadOptions") -> "ReadOptions":
         """These options, with those that are not set taken from `shared`."""
         own = {name: value for name, value in self.parameters().items() if value is not None}
-        return ReadOptions(**(shared.parameters() | own))  # type: ignore[arg-type]
+        return ReadOptions(shared.parameters() | own)
+
+    @classmethod
+    def of_side(cls, given: Given, side: str) -> "ReadOptions":
+        return cls(given, f"_{side}").over(cls(given))
 
 
-class ThreadOptions(Options):
-    threads: Option[Whole, int | None] = Option(
-        check.whole_from(1), "N", "How many processor cores to use. Default: all.", in_parameters=False
+class CommonOptions(Options):
+    """The options of every comparison along a genome."""
+
+    regions: File = Option(check.as_given, "BED", "Compare only inside these regions.")
+    exclude: File = Option(check.as_given, "BED", "Leave these regions out, such as a blacklist.")
+    log_base: Option[str] = Option(
+        check.log_base, "2|e|10", "The logarithm's base in the variation of information (vi).", default="10"
     )
+    names = _NAMES
+    chrom_sizes: Option[Source | Lengths | None] = Option(
+        check.as_given, "FILE", "The lengths of the chromosomes. Rows that run past them are clipped."
+    )
+    chrom_aliases: File = Option(
+        check.as_given, "FILE", "Other names of the chromosomes, such as RefSeq's: UCSC's chromAlias.txt."
+    )
+    build_check: Switch = Option(
+        bool,
+        None,
+        f"Inputs that seem to be of two genome builds are refused, unless {flag('--no-build-check')} is given.",
+        default=True,
+        flag="--no-build-check",
+    )
+    threads = _THREADS
 
     @property
     def thread_count(self) -> int:
@@ -95,44 +129,9 @@ class ThreadOptions(Options):
         return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class NameOptions(Options):
-    names: Option[Iterable[object], tuple[str, ...] | None] = Option(
-        check.names, "A,B", "A name for each input. Default: the names of their files.", in_parameters=False
-    )
-
-
-class BuildOptions(ThreadOptions):
-    build_check: Switch = Option(
-        bool,
-        None,
-        "Inputs that seem to be of two genome builds are refused, unless --no-build-check is given.",
-        default=True,
-        flag="--no-build-check",
-    )
-
-
-class ChromosomeOptions(Options):
-    chrom_sizes: Option[Source | Lengths, Source | Lengths | None] = Option(
-        check.as_given, "FILE", "The lengths of the chromosomes. Rows that run past them are clipped."
-    )
-    chrom_aliases: File = Option(
-        check.as_given, "FILE", "Other names of the chromosomes, such as RefSeq's: UCSC's chromAlias.txt."
-    )
-
-
-class CommonOptions(NameOptions, ChromosomeOptions, BuildOptions):
-    """The options of every comparison along a genome."""
-
-    regions: File = Option(check.as_given, "BED", "Compare only inside these regions.")
-    exclude: File = Option(check.as_given, "BED", "Leave these regions out, such as a blacklist.")
-    log_base: Option[Number, str] = Option(
-        check.log_base, "2|e|10", "The logarithm's base in the variation of information (vi).", default="10"
-    )
-
-
-class LandmarkOptions(Options):
+class GeneOptions(Options):
     genes: File = Option(check.as_given, "FILE", "Genes, as BED, GTF, GFF3 or a table: say which of them change.")
-    features: Option[Sources, dict[str, Source] | list[Source] | None] = Option(
+    features: Option[dict[str, Source] | list[Source] | None] = Option(
         check.sources,
         "FILE",
         "Peaks or other regions, as BED: say how enriched the states or boundaries are for them. May be repeated.",
@@ -140,38 +139,34 @@ class LandmarkOptions(Options):
     )
 
 
-class GapOptions(Options):
-    gap_label: Text = Option(check.label, "NAME", "Take the bases that have no state as a state of this name.")
-
-
-class LabelOptions(GapOptions):
+class LabelOptions(Options):
     same_model: Switch = Option(
         bool, None, "One model made all inputs, so that E1 here is E1 there. Adds agreement and kappa.", default=False
     )
+    gap_label: Text = Option(check.label, "NAME", "Take the bases that have no state as a state of this name.")
 
 
 class MarkOptions(Options):
-    one_to_one: Option[bool, bool | None] = Option(
+    one_to_one: Option[bool | None] = Option(
         bool,
         None,
-        "With --one-to-one, no two states get the same partner. With --best-partner, each gets its highest-scoring.",
+        f"With {flag('--one-to-one')}, no two states get the same match. With {flag('--best-partner')}, each gets the "
+        "one with the highest score.",
         flag="--one-to-one/--best-partner",
         in_parameters=False,
     )
-    marks: Option[Mapping[str, str] | Iterable[str], Mapping[str, str] | None] = Option(
+    marks: Option[Mapping[str, str] | None] = Option(
         check.renames, "OLD=NEW,...", "Marks that the models spell differently, as in K27ac=H3K27ac.", repeatable=True
     )
 
 
-class ConvertOptions(GapOptions, ChromosomeOptions, ThreadOptions):
-    pass
-
-
-class ModelOptions(MarkOptions, NameOptions, ThreadOptions):
+class ModelOptions(MarkOptions):
     format: Text = Option(
         str, "NAME", "The file format (table, model, segway, ideas), where it is not recognised.", in_parameters=False
     )
     sheet: Text = Option(str, "NAME", "The sheet to read, from Excel workbooks that hold several.", in_parameters=False)
+    names = _NAMES
+    threads = _THREADS
 
 
 class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
@@ -182,12 +177,12 @@ class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
         check.as_given, "FILE", "The emissions of A's model: emissions_N.txt or model_N.txt.", in_parameters=False
     )
     emissions_b: EmissionsFile = Option(check.as_given, "FILE", "The emissions of B's model.", in_parameters=False)
-    margins: Option[Size | Iterable[Size], tuple[int, ...] | None] = Option(
+    margins: Option[tuple[int, ...] | None] = Option(
         check.margins,
         "0,200,400",
         "Also count states as overlapping when widened by these sizes. Default: 0, one bin and two bins.",
     )
-    weights: Option[Iterable[Number], tuple[float, ...] | None] = Option(
+    weights: Option[tuple[float, ...] | None] = Option(
         check.weights,
         "0.65,0.2,0.1,0.05",
         "How much counts in a match: a weight for emissions, if they are given, then one for each margin.",
@@ -198,17 +193,18 @@ class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
         only_one_side = (self.emissions_a is None) != (self.emissions_b is None)
         both_ways = self.emissions is not None and self.emissions_a is not None
         if only_one_side or both_ways:
-            raise UsageError("give --emissions for one model, or both --emissions-a and --emissions-b for two")
+            raise UsageError(
+                f"give {flag('--emissions')} for one model, or both {flag('--emissions-a')} and "
+                f"{flag('--emissions-b')} for two"
+            )
 
 
-class StateOptions(LandmarkOptions, MatchOptions):
-    def __post_init__(self) -> None:
-        self.check_emissions()
-        self.changes = self.changes or self.genes is not None
+class StateOptions(GeneOptions, MatchOptions):
+    pass
 
 
 class RelabelOptions(MatchOptions):
-    labels: Option[LabelMapSource, LabelMapSource | None] = Option(
+    labels: Option[LabelMapSource | None] = Option(
         check.as_given, "FILE", "Names for the reference's states: a state and its name per line.", in_parameters=False
     )
     colors: File = Option(
@@ -227,13 +223,7 @@ class RelabelOptions(MatchOptions):
         return self.emissions_a is not None and self.emissions_b is None
 
 
-class SeedOptions(Options):
-    seed: Option[Whole, int] = Option(
-        check.whole_from(0), "N", "Starts the random shuffles. The same seed gives the same result.", default=0
-    )
-
-
-class DomainOptions(SeedOptions, CommonOptions):
+class DomainOptions(CommonOptions):
     tolerance: Length = Option(
         check.size_from(0), "SIZE", "How far apart two boundaries may lie and be one. Default: the larger bin size."
     )
@@ -244,8 +234,9 @@ class DomainOptions(SeedOptions, CommonOptions):
     )
 
 
-class TadOptions(LandmarkOptions, DomainOptions):
-    permutations: Option[Whole, int] = Option(
+class TadOptions(GeneOptions, DomainOptions):
+    seed = _SEED
+    permutations: Option[int] = Option(
         check.whole_from(0, MAX_PERMUTATIONS),
         "N",
         "How often to shuffle the domains, to find what chance alone scores. 0 for never.",
@@ -253,20 +244,21 @@ class TadOptions(LandmarkOptions, DomainOptions):
     )
 
 
-class CohortOptions(LandmarkOptions, SeedOptions, CommonOptions):
+class CohortOptions(GeneOptions, CommonOptions):
+    seed = _SEED
     samples: File = Option(
         check.as_given,
         "SHEET",
         "A table of the samples, with the column file, and optionally name and group.",
         in_parameters=False,
     )
-    min_support: Option[Number, float] = Option(
+    min_support: Option[float] = Option(
         check.share_from(0.5),
         "SHARE",
         "The least effect of a difference: how much of two groups must disagree.",
         default=MIN_SUPPORT,
     )
-    fdr: Option[Number, float] = Option(
+    fdr: Option[float] = Option(
         check.share_from(0), "Q", "The false discovery rate (q) up to which a difference counts.", default=FDR
     )
     score: Text = Option(
@@ -290,6 +282,6 @@ class TadCohortOptions(CohortOptions, DomainOptions):
 
 class WriteOptions(Options):
     report: Switch = Option(
-        bool, None, "report.html is written, unless --no-report is given.", default=True, flag="--no-report"
+        bool, None, f"report.html is written, unless {flag('--no-report')} is given.", default=True, flag="--no-report"
     )
     figures: Text = Option(check.one_of(*IMAGE_FORMATS), "png|svg|pdf", "Also write each figure as an image file.")

@@ -6,19 +6,21 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from segcompare.core.arrays import Ints, Mask
-from segcompare.core.builds import build_clashes
-from segcompare.core.chromosomes import Chromosomes, chromosome_keys, held_by_several
+from segcompare.core.builds import build_mismatches
+from segcompare.core.chromosomes import Chromosomes, chromosome_keys, shared_chromosomes
 from segcompare.core.comparison import BaseAccount
 from segcompare.core.inputs import InputExtent, Segmentation
 from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import SharedLabels, join_labels, natural_order, shared_labels
 from segcompare.core.origin import Origin, Record
 from segcompare.core.runs import Runs
-from segcompare.errors import InputError, NothingToCompareError
+from segcompare.errors import InputError, NothingToCompareError, flag
 from segcompare.limits import MAX_STATES
 from segcompare.units import count_of, first_few, format_bp
 
-LABELS_MAY_DIFFER = "the labels may not mean the same in each input; if one model made them, give --same-model"
+LABELS_MAY_DIFFER = (
+    f"the labels may not mean the same in each input; if one model made them, give {flag('--same-model')}"
+)
 _NO_CALL = ("na", "nan", "n/a", ".", "?")
 
 
@@ -39,10 +41,6 @@ class Genome:
     aliases: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, Origin] = field(default_factory=dict)
 
-    @property
-    def renames_or_clips(self) -> bool:
-        return bool(self.aliases or self.sizes)
-
     def parameters(self) -> Record:
         return {option: origin.record() for option, origin in self.files.items()}
 
@@ -61,7 +59,7 @@ class Scope:
     def whole(self) -> Intervals:
         return self.chroms.up_to(self.lengths)
 
-    def held_by(self, extent: InputExtent) -> Mask:
+    def present_in(self, extent: InputExtent) -> Mask:
         """Which of these chromosomes the input has."""
         return extent.chroms.find(self.chroms.keys) >= 0
 
@@ -70,7 +68,7 @@ class Scope:
         kept = self.kept
         for extent in extents:
             if extent.no_data is not None:
-                no_data, _ = self.chroms.adopt(extent.no_data, extent.chroms)
+                no_data, _ = self.chroms.move_here(extent.no_data, extent.chroms)
                 kept = intersect(kept, no_data.complement())
         if not len(kept):
             raise nothing_shared(extents[0], extents[-1])
@@ -100,18 +98,22 @@ def mismatches(extents: Sequence[InputExtent], *, build_check: bool) -> list[str
     """A message for each input that cannot be compared with the others."""
     if len(extents) < 2:
         return []
-    shared = held_by_several([extent.chroms for extent in extents])
+    shared = shared_chromosomes([extent.chroms for extent in extents])
     problems = []
     for index, extent in enumerate(extents):
         if (shared.find(extent.chroms.keys) < 0).all():
             problems.append(no_common_chromosome(extent, extents[index - 1]))
     if build_check:
-        for index, clash in build_clashes(extents).items():
-            flag = ("--chain-a", "--chain-b")[index] if len(extents) == 2 else "the column chain of a sample sheet"
+        for index, clash in build_mismatches(extents).items():
+            option = (
+                (flag("--chain-a"), flag("--chain-b"))[index]
+                if len(extents) == 2
+                else "the column chain of a sample sheet"
+            )
             problems.append(
                 f"{extents[index].origin.file}: {clash.reason}; positions cannot be compared across builds: "
-                f"lift it over with {flag} and {clash.chain} (or the other input with the opposite chain), "
-                "or give --no-build-check if you are sure"
+                f"lift it over with {option} and {clash.chain} (or the other input with the opposite chain), "
+                f"or give {flag('--no-build-check')} if you are sure"
             )
     return problems
 
@@ -120,13 +122,13 @@ def no_common_chromosome(extent: InputExtent, other: InputExtent) -> str:
     return (
         f"{extent.origin.file}: no chromosome in common with another input: it has "
         f"{first_few(extent.chroms.names)}, and {other.origin.file} has {first_few(other.chroms.names)}; "
-        "if these are the same under other names, give --chrom-aliases"
+        f"if these are the same under other names, give {flag('--chrom-aliases')}"
     )
 
 
 def scope_of(extents: Sequence[InputExtent], genome: Genome) -> Scope:
     """The chromosomes of at least two inputs, or all of a single one, within --regions and not in --exclude."""
-    chroms = held_by_several([extent.chroms for extent in extents])
+    chroms = shared_chromosomes([extent.chroms for extent in extents])
     sizes = np.zeros(len(chroms), dtype=np.int64)
     if genome.sizes:
         sizes[:] = [genome.sizes.get(key, 0) for key in chroms.keys]
@@ -137,14 +139,14 @@ def scope_of(extents: Sequence[InputExtent], genome: Genome) -> Scope:
 
     kept = chroms.up_to(lengths)
     if genome.regions:
-        kept = intersect(kept, chroms.adopt(genome.regions.spans, genome.regions.chroms)[0])
+        kept = intersect(kept, chroms.move_here(genome.regions.spans, genome.regions.chroms)[0])
     if genome.exclude:
-        excluded, _ = chroms.adopt(genome.exclude.spans, genome.exclude.chroms)
+        excluded, _ = chroms.move_here(genome.exclude.spans, genome.exclude.chroms)
         kept = intersect(kept, excluded.complement())
     if not len(kept):
         raise NothingToCompareError(
-            f"nothing to compare: --regions and --exclude leave no base of {first_few(chroms.names)}; "
-            "check their chromosome names and positions"
+            f"nothing to compare: {flag('--regions')} and {flag('--exclude')} leave no base of "
+            f"{first_few(chroms.names)}; check their chromosome names and positions"
         )
     return Scope(genome=genome, chroms=chroms, lengths=lengths, size_known=sizes > 0, kept=kept)
 
@@ -153,13 +155,13 @@ def scope_warnings(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
     """What was assumed about the inputs, and which of their chromosomes are not compared."""
     warnings = [
         f"{extent.origin.name}: rows lie on no grid, so bins of {format_bp(extent.bin_size)} are assumed "
-        "(see --bin-size)"
+        f"(see {flag('--bin-size')})"
         for extent in extents
         if extent.bin_size_assumed
     ]
     exclude = scope.genome.exclude
     if exclude and (scope.chroms.find(exclude.chroms.keys) < 0).all():
-        warnings.append(f"{exclude.origin.name}: --exclude names none of the compared chromosomes")
+        warnings.append(f"{exclude.origin.name}: {flag('--exclude')} names none of the compared chromosomes")
     warnings += _numbered_x_warnings(extents)
     if len(extents) == 2:
         return warnings + _left_out_of_a_pair(scope, extents)
@@ -175,7 +177,7 @@ def _numbered_x_warnings(extents: Sequence[InputExtent]) -> list[str]:
         if numbered and [False, True] in held.values():
             return [
                 f"{first_few(numbered)}: has a chromosome {number} where another input has X; if they are one, "
-                f"give --chrom-aliases a file with the line: chrX {number}"
+                f"give {flag('--chrom-aliases')} a file with the line: chrX {number}"
             ]
     return []
 
@@ -183,7 +185,7 @@ def _numbered_x_warnings(extents: Sequence[InputExtent]) -> list[str]:
 def _left_out_of_a_pair(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
     unshared = [scope.unshared(extent) for extent in extents]
     on_both_sides = all(names for names, _ in unshared)
-    advice = "; if some are one under two names, give --chrom-aliases" if on_both_sides else ""
+    advice = f"; if some are one under two names, give {flag('--chrom-aliases')}" if on_both_sides else ""
     return [
         f"{extent.origin.name}: not compared on {count_of(len(names), 'chromosome')} that the other input lacks "
         f"({first_few(names)}; {format_bp(bases)}){advice}"
@@ -194,7 +196,7 @@ def _left_out_of_a_pair(scope: Scope, extents: Sequence[InputExtent]) -> list[st
 
 def _left_out_of_a_cohort(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
     warnings = []
-    lacking = {extent.origin.name: int((~scope.held_by(extent)).sum()) for extent in extents}
+    lacking = {extent.origin.name: int((~scope.present_in(extent)).sum()) for extent in extents}
     worst_first = sorted(lacking, key=lambda name: -lacking[name])
     if short := [f"{name} ({lacking[name]})" for name in worst_first if lacking[name]]:
         warnings.append(
@@ -208,7 +210,7 @@ def _left_out_of_a_cohort(scope: Scope, extents: Sequence[InputExtent]) -> list[
 def nothing_shared(a: InputExtent, b: InputExtent) -> NothingToCompareError:
     return NothingToCompareError(
         f"nothing to compare: {a.origin.file} and {b.origin.file} cover no base in common "
-        "(within --regions and outside --exclude, if given)"
+        f"(within {flag('--regions')} and outside {flag('--exclude')}, if given)"
     )
 
 
@@ -228,9 +230,9 @@ def place_states(
     runs = segments.runs.moved(segments.chroms, scope.chroms).clipped(scope.kept)
     selected_bp = runs.spans.total
 
-    to_fill = intersect(scope.whole[scope.held_by(segments.extent)], scope.kept)
+    to_fill = intersect(scope.whole[scope.present_in(segments.extent)], scope.kept)
     if gap_label and segments.extent.no_data is not None:  # What a lift-over could not reach is no gap of the file's.
-        no_data, _ = scope.chroms.adopt(segments.extent.no_data, segments.chroms)
+        no_data, _ = scope.chroms.move_here(segments.extent.no_data, segments.chroms)
         to_fill = intersect(to_fill, no_data.complement())
     filler = gap_label if selected_bp < to_fill.total else None
     labels = natural_order({*segments.labels, *unused_labels, *([filler] if filler else [])})
@@ -246,11 +248,13 @@ def label_warnings(name: str, labels: Sequence[str]) -> list[str]:
     """About labels that would be compared as states, and probably should not."""
     warnings = []
     if no_calls := [label for label in labels if label.lower() in _NO_CALL]:
-        warnings.append(f"{name}: {no_calls[0]} is compared as a state; if it means no call, drop it with --label-map")
+        warnings.append(
+            f"{name}: {no_calls[0]} is compared as a state; if it means no call, drop it with {flag('--label-map')}"
+        )
     if sum(label.count(".") > 3 for label in labels) > 16:
         warnings.append(
             f"{name}: {len(labels):,} labels such as {labels[0]} are levels of a hierarchy, and hardly ever agree; "
-            "cut them short with --label-map, as in the line: A.1.1.* A.1.1"
+            f"cut them short with {flag('--label-map')}, as in the line: A.1.1.* A.1.1"
         )
     return warnings
 
@@ -259,7 +263,8 @@ def check_state_count(segments: Segmentation) -> Segmentation:
     if len(segments.labels) > MAX_STATES:
         raise InputError(
             f"{segments.origin.file}: {len(segments.labels):,} states, over the limit of {MAX_STATES:,} in a "
-            "comparison; check that the fourth column holds states, or merge them into fewer with --label-map"
+            "comparison; check that the fourth column holds states, or merge them into fewer with "
+            f"{flag('--label-map')}"
         )
     return segments
 
@@ -270,7 +275,7 @@ def equate_labels(inputs: Sequence[tuple[str, ...]], *, same_model: bool, gap_la
     for labels in dict.fromkeys(inputs):
         if same_model and not join_labels(labels, fullest):
             raise InputError(
-                f"--same-model is given, but no label is common to both inputs ({first_few(fullest)} against "
+                f"{flag('--same-model')} is given, but no label is common to both inputs ({first_few(fullest)} against "
                 f"{first_few(labels)}); leave it out, or relabel one input first"
             )
     return shared_labels(inputs, same_model=same_model, gap_label=gap_label)

@@ -22,7 +22,7 @@ class Runs:
 
     def moved(self, source: Chromosomes, target: Chromosomes) -> "Runs":
         """From one axis to another, less the chromosomes that the other lacks."""
-        spans, rows = target.adopt(self.spans, source)
+        spans, rows = target.move_here(self.spans, source)
         return Runs(spans, self.state[rows])
 
     def bases_per_state(self, states: int) -> Ints:
@@ -43,7 +43,7 @@ class Runs:
         spans, pairs = pieces(self.spans, territory)
         return Runs(spans, self.state[pairs.a])
 
-    def contested(self) -> tuple["Runs", Intervals]:
+    def conflicts(self) -> tuple["Runs", Intervals]:
         """For runs that may overlap: those of one state joined, and the stretches that still have two states."""
         merged = Widening(self).by(0)
         spans = merged.spans

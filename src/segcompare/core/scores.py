@@ -4,7 +4,7 @@ The columns of the tables, the chance baseline, a cohort's matrices and the expl
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,10 +20,7 @@ _ROUNDING = 1e-14
 
 @dataclass(frozen=True, kw_only=True)
 class Score:
-    """Equal inputs score 1, or 0 if this is a `distance`. Summaries list the scores by `rank`.
-
-    `meaning` may name the run's {log_base}, {tolerance} and {vi_bound}.
-    """
+    """Equal inputs score 1, or 0 if this is a `distance`. Summaries list the scores by `rank`."""
 
     name: str
     meaning: str
@@ -43,34 +40,24 @@ class Score:
 
 Scores = dict[Score, float | None]
 
-NMI = Score(name="nmi", rank=1, meaning="shared information: 0 unrelated, 1 the same partition")
-ARI = Score(name="ari", rank=2, meaning="adjusted Rand index: 0 chance, 1 the same partition")
-VI = Score(
-    name="vi", rank=3, distance=True, meaning="variation of information, log base {log_base}: 0 the same partition"
-)
-AGREEMENT = Score(name="agreement", rank=4, meaning="share of bases with the same label")
-KAPPA = Score(name="kappa", rank=5, meaning="agreement beyond chance: 0 chance, 1 complete")
+AGREEMENT = Score(name="agreement", rank=1, meaning="share of bases with the same label")
+KAPPA = Score(name="kappa", rank=2, meaning="agreement corrected for chance: 0 is chance, 1 is complete")
+NMI = Score(name="nmi", rank=3, meaning="normalised mutual information: 0 is unrelated, 1 is identical")
+ARI = Score(name="ari", rank=4, meaning="adjusted Rand index: 0 is chance, 1 is identical")
+VI = Score(name="vi", rank=5, distance=True, meaning="variation of information: 0 is identical")
 STATE_SCORES = (VI, NMI, ARI, AGREEMENT, KAPPA)
 
+BOUNDARY_F1 = Score(name="boundary_f1", rank=1, meaning="share of all boundaries that have a match")
+JACCARD_UNTRIMMED = Score(name="jaccard_untrimmed", rank=2, meaning="mean overlap of each domain with its best match")
+DOMAIN_VI = replace(VI, rank=3, needs_partition=True)
+JACCARD = Score(name="jaccard", rank=4, meaning="mean best overlap, only where both sets have domains")
 BOUNDARY_CONTAINMENT = Score(
-    name="boundary_containment", rank=1, meaning="share of the sparser set's boundaries that the other has"
+    name="boundary_containment", rank=5, meaning="share of the smaller set's boundaries that the other set has"
 )
-BOUNDARY_F1 = Score(name="boundary_f1", rank=2, meaning="boundaries of both sets matched within {tolerance}")
-BOUNDARY_JACCARD = Score(name="boundary_jaccard", rank=3, meaning="matched boundaries among all distinct ones")
-JACCARD_UNTRIMMED = Score(name="jaccard_untrimmed", rank=4, meaning="mean best overlap of whole domains")
-JACCARD = Score(name="jaccard", rank=5, meaning="the same, only where both sets have domains")
-MOC = Score(name="moc", rank=6, needs_partition=True, meaning="measure of concordance: how well the pieces coincide")
-DOMAIN_VI = Score(
-    name="vi",
-    rank=7,
-    distance=True,
-    needs_partition=True,
-    meaning="variation of information (0 to {vi_bound}; log {log_base})",
-)
-VI_WITH_GAPS = Score(
-    name="vi_with_gaps", rank=8, distance=True, needs_partition=True, meaning="the same, with gaps as pieces"
-)
-BP_DISTANCE = Score(name="bp_distance", rank=9, distance=True, needs_partition=True, meaning="BP distance (0 to 1)")
+BOUNDARY_JACCARD = Score(name="boundary_jaccard", rank=6, meaning="shared boundaries among all different ones")
+MOC = Score(name="moc", rank=7, needs_partition=True, meaning="measure of concordance of domains and gaps: 0 to 1")
+VI_WITH_GAPS = replace(DOMAIN_VI, name="vi_with_gaps", rank=8, meaning="variation of information of domains and gaps")
+BP_DISTANCE = replace(DOMAIN_VI, name="bp_distance", rank=9, meaning="share of the genome that is divided differently")
 TAD_SCORES = (
     JACCARD,
     JACCARD_UNTRIMMED,
@@ -119,25 +106,25 @@ class Cells(NamedTuple):
         return cls(tables.shape, table, row, column, tables[table, row, column])
 
 
-def table_scores(table: Ints, namesakes: Mapping[int, int] | None, log_base: str) -> Scores:
+def table_scores(table: Ints, same_label: Mapping[int, int] | None, log_base: str) -> Scores:
     """`scores_of_tables` for one table.
 
     >>> scores = table_scores(np.array([[600, 200], [0, 200]]), {0: 0, 1: 1}, "2")
     >>> scores[AGREEMENT], round(scores[KAPPA], 3), round(scores[VI], 3)
     (0.8, 0.545, 1.049)
     """
-    scores = scores_of_tables(Cells.of(table[None]), namesakes, log_base)
+    scores = scores_of_tables(Cells.of(table[None]), same_label, log_base)
     return {score: defined(values[0]) for score, values in scores.items()}
 
 
-def scores_of_tables(cells: Cells, namesakes: Mapping[int, int] | None, log_base: str) -> dict[Score, Floats]:
+def scores_of_tables(cells: Cells, same_label: Mapping[int, int] | None, log_base: str) -> dict[Score, Floats]:
     """The whole-annotation scores of each table. All are symmetric, and NaN for a table without bases.
 
     vi: Meila's variation of information; 0 for equal partitions.
     nmi: mutual information over the mean of the two entropies, 0 to 1; NaN if each side has one state.
     ari: the adjusted Rand index; 1 for equal partitions, about 0 by chance; NaN if no other table has these margins.
     agreement, kappa: the share of bases with the same label, and Cohen's correction of it for chance. They need
-    `namesakes`, the column of each row's own label, and are NaN without it.
+    `same_label`, the column of each row's own label, and are NaN without it.
     """
     tables, rows, columns = cells.shape
     size_a = sum_by(cells.table * rows + cells.row, cells.bases, tables * rows).reshape(tables, rows)
@@ -166,8 +153,8 @@ def scores_of_tables(cells: Cells, namesakes: Mapping[int, int] | None, log_base
     scores[VI] = vi / NATS_PER_UNIT[log_base]
     scores[NMI] = np.maximum(0, 1 - ratio(vi, entropy_a + entropy_b))
     scores[ARI] = 1 - ratio(split_by_one, np.where(split_by_chance > _ROUNDING, split_by_chance, 0))
-    if namesakes is not None:
-        column_of = np.array([namesakes.get(row, -1) for row in range(rows)])
+    if same_label is not None:
+        column_of = np.array([same_label.get(row, -1) for row in range(rows)])
         agrees = column_of[cells.row] == cells.column
         scores[AGREEMENT] = ratio(sum_by(cells.table[agrees], cells.bases[agrees], tables), total)
         table, row = np.nonzero(size_a * (column_of >= 0))

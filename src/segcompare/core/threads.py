@@ -2,25 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 Progress = Callable[[int, int], None]  # It is called with the items that are done, and the items in all.
 
 
-class Background(Generic[Outcome]):
-    """Work that starts `now`, in a thread, or else when it is taken. Its outcome is handed over once, and not kept."""
-
-    def __init__(self, work: Callable[[], Outcome], *, now: bool) -> None:
-        if now:
-            pool = ThreadPoolExecutor(1)
-            work = pool.submit(work).result
-            pool.shutdown(wait=False)
-        self._pending = [work]
-
-    def take(self) -> Outcome:
-        return self._pending.pop()()
+def in_background(work: Callable[[], object]) -> None:
+    """For work that only prepares a later step, such as an import. That step will meet any error again."""
+    pool = ThreadPoolExecutor(1)
+    pool.submit(work)
+    pool.shutdown(wait=False)
 
 
 def map_threads(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> list[Outcome]:

@@ -12,12 +12,12 @@ from segcompare.core.intervals import Intervals, between, covered_by, pieces
 from segcompare.core.labels import LabelMap, natural_order
 from segcompare.core.origin import Origin
 from segcompare.core.runs import Runs
-from segcompare.errors import InputError
+from segcompare.errors import InputError, flag
 from segcompare.units import count_of, first_few, format_bp
 
 _WHICH_IS_ACTIVE = (
     "its signs decide which compartment is called A; before you read a direction of change, check that its positive "
-    "values are the gene-rich ones (--features)"
+    f"values are the gene-rich ones ({flag('--features')})"
 )
 
 
@@ -45,7 +45,7 @@ def renamed(segments: Segmentation, label_map: LabelMap, map_origin: Origin) -> 
 
     chroms, spans = occupied(segments.chroms, runs.spans)
     return Segmentation(
-        extent=segments.extent.measured_as(InputExtent.of(origin, chroms, spans, segments.bin_size, states=True)),
+        extent=segments.extent.with_measures_of(InputExtent.of(origin, chroms, spans, segments.bin_size, states=True)),
         runs=Runs(spans, runs.state),
         labels=labels,
         colors=colors,
@@ -134,4 +134,4 @@ def _with_note(segments: Segmentation, note: str) -> Segmentation:
 def _places_of(label: str, reference: Segmentation, segments: Segmentation) -> Intervals:
     """Where the reference has this compartment or one of its subcompartments, on the other input's axis."""
     is_part = np.array([own.startswith(label) for own in reference.labels])
-    return segments.chroms.adopt(reference.runs.spans[is_part[reference.runs.state]], reference.chroms)[0]
+    return segments.chroms.move_here(reference.runs.spans[is_part[reference.runs.state]], reference.chroms)[0]

@@ -7,7 +7,7 @@ little of it. Rows that fit neither picture are refused, and --format must say w
 import numpy as np
 import polars as pl
 
-from segcompare.errors import InputError
+from segcompare.errors import InputError, flag
 from segcompare.io.columns import Columns, mostly
 from segcompare.io.table import Table
 
@@ -22,7 +22,7 @@ _DENSE = 0.5
 _LONGEST_SEGMENT = 10_000
 _SMALL_DOMAIN = 100_000
 _WIDEST_BOUNDARY = 500_000
-_AS_DOMAINS = "--format=bed if the rows are domains"
+_AS_DOMAINS = f"{flag('--format bed')} if the rows are domains"
 
 
 def are_boundaries(file: str, rows: pl.DataFrame, table: Table, columns: Columns) -> bool:
@@ -60,7 +60,7 @@ def are_boundaries(file: str, rows: pl.DataFrame, table: Table, columns: Columns
     if one_width or few_widths or typical < _SMALL_DOMAIN:
         raise InputError(
             f"{file}: the rows are narrow or have few widths, and lie apart, as boundaries or peaks do; "
-            f"give --format=boundaries if they are boundaries, or {_AS_DOMAINS}"
+            f"give {flag('--format boundaries')} if they are boundaries, or {_AS_DOMAINS}"
         )
     return False
 

@@ -16,7 +16,7 @@ from typing import Literal
 import polars as pl
 
 from segcompare.core.options import ReadOptions
-from segcompare.errors import InputError
+from segcompare.errors import FOR_ONE_SIDE, InputError, flag
 from segcompare.io.columns import (
     LONGEST_IN_BINS,
     Columns,
@@ -52,15 +52,15 @@ def ask(table: Table, problems: Sequence[FormatProblem]) -> InputError:
     findings = ", and ".join(problem.finding for problem in problems)
     options = " and ".join(dict.fromkeys(option for problem in problems for option in problem.options))
     otherwise = "".join(f"{problem.otherwise}; " for problem in problems if problem.otherwise)
-    return table.error(f"{findings}; give {options} ({otherwise}add -a or -b for one side of a pair)")
+    return table.error(f"{findings}; give {options} ({otherwise}{FOR_ONE_SIDE})")
 
 
 def missing_options(options: ReadOptions, *, has_chrom: bool, in_bins: bool) -> list[FormatProblem]:
     problems = []
     if not has_chrom and options.chrom is None:
-        problems.append(FormatProblem("it names no chromosome", ("--chrom",)))
+        problems.append(FormatProblem("it names no chromosome", (flag("--chrom"),)))
     if in_bins and options.bin_size is None:
-        problems.append(FormatProblem("it counts in bins of unknown size", ("--bin-size",)))
+        problems.append(FormatProblem("it counts in bins of unknown size", (flag("--bin-size"),)))
     return problems
 
 
@@ -77,7 +77,7 @@ def check_columns(table: Table, columns: Columns, kind: InputKind, options: Read
     if table.width > _FEW_ROWS and are_consecutive(numbers(table, at)[0] for at in range(_FEW_ROWS)):
         raise table.error("each row lists the bins of a domain; give a table of chromosome, start and end instead")
     if (unit := stated_unit(table, columns)) and not options.coordinates:
-        in_unit = FormatProblem(f"the positions are in {unit}", (f"--coordinates={unit}",))
+        in_unit = FormatProblem(f"the positions are in {unit}", (flag(f"--coordinates {unit}"),))
         raise ask(table, [in_unit, *missing_options(options, has_chrom=columns.chrom is not None, in_bins=False)])
 
     starts, ends = numbers(table, columns.start), numbers(table, columns.end)
@@ -101,7 +101,10 @@ def check_columns(table: Table, columns: Columns, kind: InputKind, options: Read
 def ask_for_columns(table: Table, finding: str, taken: Columns, kind: InputKind, options: ReadOptions) -> InputError:
     likely = likely_columns(table)
     if likely is None or likely[:3] == taken[:3]:
-        return table.error(f"{finding}; say which columns to read with --columns (and their unit with --coordinates)")
+        return table.error(
+            f"{finding}; say which columns to read with {flag('--columns')} (and their unit with "
+            f"{flag('--coordinates')})"
+        )
     if kind == "states":
         later = [at for at in range(likely.end + 1, table.width) if at != likely.chrom]
         likely = likely._replace(label=later[0] if later else table.width - 1)
@@ -158,9 +161,9 @@ def _unit_problems(
     if not too_small:
         return []
 
-    as_bases = "--coordinates=bed if they are bases"
+    as_bases = f"{flag('--coordinates bed')} if they are bases"
     if grid % 5 == 0:
-        return [FormatProblem("the positions look like kb", ("--coordinates=kb",), as_bases)]
+        return [FormatProblem("the positions look like kb", (flag("--coordinates kb"),), as_bases)]
     gaps = Counter(start - end for start, end in zip(starts[1:], ends, strict=False))
     if gaps[1] <= gaps[0]:
         counting = "bins"
@@ -168,9 +171,9 @@ def _unit_problems(
         counting = "bins-inclusive"
     else:
         counting = "bins-from-1"
-        as_bases = f"--coordinates=bins-inclusive if the first bin is 0; {as_bases}"
-    size = () if options.bin_size else ("--bin-size",)
-    return [FormatProblem("the positions look like bin numbers", (f"--coordinates={counting}", *size), as_bases)]
+        as_bases = f"{flag('--coordinates bins-inclusive')} if the first bin is 0; {as_bases}"
+    size = () if options.bin_size else (flag("--bin-size"),)
+    return [FormatProblem("the positions look like bin numbers", (flag(f"--coordinates {counting}"), *size), as_bases)]
 
 
 def check_labels(file: str, labels: Sequence[str], rows: int) -> None:
@@ -186,5 +189,6 @@ def check_labels(file: str, labels: Sequence[str], rows: int) -> None:
     else:
         return
     raise InputError(
-        f"{file}: {finding}; name the column of the states with --columns, or give --format=bed to keep them"
+        f"{file}: {finding}; name the column of the states with {flag('--columns')}, or give {flag('--format bed')} "
+        "to keep them"
     )

@@ -24,12 +24,12 @@ _MAX_VALUE = 10_000
 
 @dataclass(frozen=True, kw_only=True)
 class Configuration:
-    """`processing` is the folder for the intermediate matrices, which only DEBUG_MODE=1 asks for."""
+    """By the keywords of `compare_states`. `processing` is the folder for more matrices, if DEBUG_MODE is 1."""
 
-    segments_one: str
-    segments_two: str
-    emissions_one: str
-    emissions_two: str
+    a: str
+    b: str
+    emissions_a: str
+    emissions_b: str
     chrom_sizes: str | None
     bin_size: str | None
     margins: list[str] | None
@@ -50,10 +50,10 @@ def read_configuration(path: str | os.PathLike[str]) -> Configuration:
         return re.findall(r"[^\s,]+", variables.get(name, "")) or None
 
     return Configuration(
-        segments_one=needed("MODEL_ONE_STATE_ASSIGNMENTS_FILE"),
-        segments_two=needed("MODEL_TWO_STATE_ASSIGNMENTS_FILE"),
-        emissions_one=needed("MODEL_ONE_EMISSIONS_FILE"),
-        emissions_two=needed("MODEL_TWO_EMISSIONS_FILE"),
+        a=needed("MODEL_ONE_STATE_ASSIGNMENTS_FILE"),
+        b=needed("MODEL_TWO_STATE_ASSIGNMENTS_FILE"),
+        emissions_a=needed("MODEL_ONE_EMISSIONS_FILE"),
+        emissions_b=needed("MODEL_TWO_EMISSIONS_FILE"),
         chrom_sizes=variables.get("CHROMOSOME_SIZES_FILE") or None,
         bin_size=variables.get("BIN_SIZE") or None,
         margins=items("MARGINS"),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import polars as pl
 
 from segcompare.core.options import ReadOptions
+from segcompare.errors import flag
 from segcompare.io.dialect import CHROMOSOME, is_locus, is_number
 from segcompare.io.table import Table
 from segcompare.units import first_few
@@ -39,8 +40,10 @@ class Columns(NamedTuple):
         titles = [table.header[at] for at in listed if at is not None and at < len(table.header)]
         are_plain = all(re.fullmatch(r"[A-Za-z]\w*", title) and table.header.count(title) == 1 for title in titles)
         if are_plain and len(titles) == len(listed):
-            return "--columns=" + ",".join(titles)
-        return "--columns=" + ",".join("-" if at is None else str(at + table.dropped_columns + 1) for at in listed)
+            return flag("--columns " + ",".join(titles))
+        return flag(
+            "--columns " + ",".join("-" if at is None else str(at + table.dropped_columns + 1) for at in listed)
+        )
 
 
 def interval_columns(table: Table, options: ReadOptions | None = None) -> Columns:
@@ -75,7 +78,7 @@ def _named(table: Table, name: str) -> int:
         if matching := [at for at, title in enumerate(header[: table.width]) if title in (name, name.lower())]:
             return matching[0]
     held = f"the columns {first_few(table.header, 12)}" if table.header else f"{table.width} columns and no header"
-    raise table.error(f"--columns names {name}, but the table has {held}")
+    raise table.error(f"{flag('--columns')} names {name}, but the table has {held}")
 
 
 def _locus_column(table: Table) -> int | None:

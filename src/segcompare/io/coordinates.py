@@ -2,19 +2,24 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from segcompare.core.arrays import Array, Ints, Mask, distinct
-from segcompare.core.chromosomes import Chromosomes, chromosome_keys, chromosome_of, position
+from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_keys, chromosome_of, position
+from segcompare.core.inputs import DomainSet, InputExtent, Segmentation
 from segcompare.core.intervals import Intervals
 from segcompare.core.prepare import Genome
-from segcompare.errors import InputError
+from segcompare.core.runs import Runs
+from segcompare.errors import InputError, flag
 from segcompare.io.reading import Reading
 from segcompare.limits import MAX_CHROMOSOMES, MAX_NAME_CHARS
 from segcompare.units import count_of, first_few, format_bp
+
+Read = TypeVar("Read", bound=Segmentation | DomainSet)
 
 TOLERATED_SHARE = 0.01
 _NO_CHROMOSOME = frozenset({"", "na", "n/a", "nan", "total", "totals", "grand total", "sum", "mean", "average"})
@@ -70,6 +75,36 @@ def place(reading: Reading, rows: pl.DataFrame, genome: Genome) -> Placed:
         order = order[has_bases[order]]
     start = start[order]
     return Placed(chroms, Intervals(start, end[order]), order, where)
+
+
+def on_genome(read: Read, genome: Genome, bin_size: int | None = None) -> Read:
+    """An input that was read before, with the chromosomes' aliases and sizes, and the bin size, of this run."""
+    extent = replace(read.extent, bin_size=bin_size, bin_size_assumed=False) if bin_size else read.extent
+    if not (genome.aliases or genome.sizes):
+        return replace(read, extent=extent)
+    aliased = Chromosomes(tuple(genome.aliases.get(key, key) for key in read.chroms.keys), read.chroms.names)
+    if len(set(aliased.keys)) < len(aliased):
+        raise InputError(
+            f"{read.origin.file}: {flag('--chrom-aliases')} joins two of its chromosomes; give it when the file is read"
+        )
+    chroms = Chromosomes(*zip(*sorted(zip(aliased.keys, aliased.names, strict=True)), strict=True))
+    runs = read.runs if isinstance(read, Segmentation) else Runs(read.spans, np.arange(len(read.spans)))
+    runs = runs.moved(aliased, chroms)
+    account = Reading(
+        read.origin.file, read.name, warnings=list(read.origin.warnings), left_out=dict(read.origin.left_out)
+    )
+    spans = runs.spans
+    if genome.sizes:
+        bases = Intervals(base_of(spans.start), base_of(spans.end))
+        end = _clipped(account, chroms, chromosome_of(spans.start), bases, genome.sizes, lambda row: f"row {row + 1}")
+        spans = Intervals(spans.start, spans.start + end - bases.start)
+    origin = replace(read.origin, warnings=tuple(account.warnings), left_out=account.left_out)
+    measured = InputExtent.of(origin, chroms, spans, extent.bin_size, states=extent.runs_to_the_ends)
+    extent = replace(extent, chroms=aliased).with_measures_of(measured)
+    rows: dict[str, Any] = {"spans": spans.sorted_distinct()}
+    if isinstance(read, Segmentation):
+        rows = {"runs": Runs(spans, runs.state)}
+    return replace(read, extent=extent, **rows)
 
 
 def _chromosomes(
@@ -139,13 +174,15 @@ def _clipped(
     unknown = np.iinfo(np.int64).max
     lengths = np.array([sizes.get(key, unknown) for key in chroms.keys])
     if (lengths == unknown).all():
-        raise InputError(f"{reading.file}: --chrom-sizes has none of its chromosomes ({first_few(chroms.names)})")
+        raise InputError(
+            f"{reading.file}: {flag('--chrom-sizes')} has none of its chromosomes ({first_few(chroms.names)})"
+        )
     length = lengths[chrom]
     if (beyond := np.flatnonzero((rows.start >= length) & (rows.end > rows.start))).size:
         row = int(beyond[0])
         raise InputError(
             f"{reading.file} {where(row)}: starts at {rows.start[row]}, past the end of {chroms.names[chrom[row]]} "
-            f"({length[row]}); check that --chrom-sizes is of this genome build"
+            f"({length[row]}); check that {flag('--chrom-sizes')} is of this genome build"
         )
     end: Ints = np.minimum(rows.end, length)
     if clipped := int((rows.end - end).sum()):
@@ -161,7 +198,7 @@ def _account_for_empty_rows(reading: Reading, has_bases: Mask, backwards: Mask, 
     if bad.sum() > TOLERATED_SHARE * len(bad):
         raise InputError(
             f"{reading.file} {where(int(bad.argmax()))}: the end is not after the start, as in {bad.sum():,} of "
-            f"{count_of(len(bad), 'row')} (over 1%); check the order of the columns (see --columns)"
+            f"{count_of(len(bad), 'row')} (over 1%); check the order of the columns (see {flag('--columns')})"
         )
     empty = int(np.count_nonzero(~has_bases))
     first = where(int(has_bases.argmin()))

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 import polars as pl
 
 from segcompare.core.options import ReadOptions
-from segcompare.errors import UsageError
+from segcompare.errors import UsageError, flag
 from segcompare.io.columns import Columns, interval_columns
 from segcompare.io.dialect import LOCUS
 from segcompare.io.table import Table, cell, text
@@ -53,7 +53,7 @@ def choose_format(formats: Sequence[Format[Parsed]], table: Table, name: str | N
         return next(format_ for format_ in formats if format_.recognise(table))
     named = {format_.name: format_ for format_ in formats}
     if name.lower() not in named:
-        raise UsageError(f"--format takes one of {', '.join(named)}, not {name!r}")
+        raise UsageError(f"{flag('--format')} takes one of {', '.join(named)}, not {name!r}")
     return named[name.lower()]
 
 
@@ -98,7 +98,7 @@ def gff_attribute(*keys: str) -> pl.Expr:
 def one_of(table: Table, choices: Sequence[str], chosen: str | None, option: str, what: str) -> str:
     """The user's choice among what the file holds, which may go unsaid if there is only one."""
     if not choices:
-        raise table.error(f"holds no {what}, so it is not of this format; check --format")
+        raise table.error(f"holds no {what}, so it is not of this format; check {flag('--format')}")
     if chosen is None and len(choices) == 1:
         return choices[0]
     if chosen is None or chosen not in choices:

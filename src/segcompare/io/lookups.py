@@ -12,7 +12,7 @@ import polars as pl
 from segcompare.core.chromosomes import chromosome_keys
 from segcompare.core.labels import LabelMap
 from segcompare.core.option import text_of
-from segcompare.core.options import ChromosomeOptions, LabelMapSource, Lengths, ReadOptions, Source
+from segcompare.core.options import CommonOptions, LabelMapSource, Lengths, ReadOptions, Source
 from segcompare.core.origin import Origin
 from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome, Regions
@@ -30,18 +30,18 @@ _READ_OPTIONS = [option.name for option in ReadOptions.declared()]
 _SHEET_COLUMNS = ("file", "name", "group", *_READ_OPTIONS)
 
 
-def read_genome(options: ChromosomeOptions, regions: Source | None = None, exclude: Source | None = None) -> Genome:
+def read_genome(options: CommonOptions) -> Genome:
     genome = Genome()
     files = {}
     if options.chrom_aliases is not None:
         files["chrom_aliases"], aliases = read_aliases(options.chrom_aliases)
         genome = replace(genome, aliases=aliases)
-    if regions is not None:
-        inside = read_regions(regions, genome)
+    if options.regions is not None:
+        inside = read_regions(options.regions, genome)
         genome = replace(genome, regions=inside)
         files["regions"] = inside.origin
-    if exclude is not None:
-        outside = read_regions(exclude, genome)
+    if options.exclude is not None:
+        outside = read_regions(options.exclude, genome)
         genome = replace(genome, exclude=outside)
         files["exclude"] = outside.origin
     if options.chrom_sizes is not None:
@@ -179,7 +179,7 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
             )
         entry |= {name: str(_beside(folder, entry[name])) for name in ("file", "chain", "label_map") if name in entry}
         try:
-            options = ReadOptions(**{name: entry.get(name) for name in _READ_OPTIONS})
+            options = ReadOptions(entry)
         except UsageError as error:
             raise table.error(error.message, line) from None
         samples.append(

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ import polars as pl
 from segcompare.core.arrays import Codes, differs_from_previous, last_of_runs
 from segcompare.core.chromosomes import chromosome_of, occupied
 from segcompare.core.grid import bin_size_of_boundaries, infer_bin_size
-from segcompare.core.inputs import Annotation, DomainSet, Features, InputExtent, Segmentation, Transcripts
+from segcompare.core.inputs import DomainSet, Features, InputExtent, Segmentation, Transcripts
 from segcompare.core.intervals import Intervals
 from segcompare.core.labels import natural_order
 from segcompare.core.lift import lift_domains, lift_states
@@ -19,55 +19,56 @@ from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome
 from segcompare.core.runs import Runs
 from segcompare.core.transform import renamed
-from segcompare.errors import InputError, UsageError
+from segcompare.errors import InputError, UsageError, flag
 from segcompare.io.chain import read_chain
-from segcompare.io.checks import InputKind, check_labels
-from segcompare.io.coordinates import TOLERATED_SHARE, Placed, between_midpoints, factorise, place
+from segcompare.io.checks import check_labels
+from segcompare.io.coordinates import TOLERATED_SHARE, Placed, between_midpoints, factorise, on_genome, place
 from segcompare.io.gene_formats import without_exons
 from segcompare.io.lookups import read_label_map, read_regions
 from segcompare.io.reading import Reading
-from segcompare.io.rows import Input, Rows, read_rows
+from segcompare.io.rows import Input, read_rows
 from segcompare.io.source import load
 from segcompare.limits import MAX_LABELS
 from segcompare.units import count_of, format_bp
 
-Read = TypeVar("Read", bound=Annotation)
-
 
 def read_domain_set(one: Input, genome: Genome) -> DomainSet:
-    if one.options.label_map is not None:
-        raise UsageError("--label-map is for states")
-    if one.options.chain is None:
-        return _domain_set(one, genome)
-    domains = _domain_set(one, Genome(aliases=genome.aliases))  # The sizes are those of the new build.
-    lifted = lift_domains(domains, read_chain(one.options.chain, genome.aliases))
-    return _domain_set(Input(source=lifted), Genome(sizes=genome.sizes))
+    source, options = one.source, one.options
+    if options.label_map is not None:
+        raise UsageError(f"{flag('--label-map')} is for states")
+    before_lift = genome if options.chain is None else Genome(aliases=genome.aliases)  # The sizes are of the new build.
+    if isinstance(source, DomainSet):
+        domains = on_genome(source, before_lift, options.bin_size)
+    else:
+        domains = _domain_set(cast(Source, source), options, before_lift)
+    if options.chain is not None:
+        domains = on_genome(lift_domains(domains, read_chain(options.chain, genome.aliases)), genome)
+    return domains
 
 
 def read_segmentation(one: Input, genome: Genome) -> Segmentation:
-    options = one.options
-    segments = _segmentation(one, genome if options.chain is None else Genome(aliases=genome.aliases))
+    source, options = one.source, one.options
+    before_lift = genome if options.chain is None else Genome(aliases=genome.aliases)
+    if isinstance(source, Segmentation):
+        segments = on_genome(source, before_lift, options.bin_size)
+    else:
+        segments = _segmentation(cast(Source, source), options, before_lift)
     if options.label_map is not None:
         origin, label_map = read_label_map(options.label_map)
         segments = renamed(segments, label_map, origin)
     if options.chain is not None:
-        lifted = lift_states(segments, read_chain(options.chain, genome.aliases))
-        segments = _segmentation(Input(source=lifted), Genome(sizes=genome.sizes))
+        segments = on_genome(lift_states(segments, read_chain(options.chain, genome.aliases)), genome)
     return segments
 
 
-def _domain_set(one: Input, genome: Genome) -> DomainSet:
-    if isinstance(one.source, DomainSet):
-        earlier = one.source
-        again = _domain_set(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
-        return _with_history(again, earlier, one.options)
-    reading, rows = _rows(one, "tads")
+def _domain_set(source: Source, options: ReadOptions, genome: Genome) -> DomainSet:
+    reading, rows = read_rows(source, "tads", options)
     placed = place(reading, rows, genome)
     spans = placed.spans.sorted_distinct()
     if duplicates := len(placed.spans) - len(spans):
         reading.left_out["duplicate_rows"] = duplicates
         reading.warnings.append(f"{count_of(duplicates, 'duplicate row')} left out")
-    bin_size = one.options.bin_size or reading.bin_size
+    bin_size = options.bin_size or reading.bin_size
     if reading.boundaries:
         boundaries, spans = spans, between_midpoints(spans)
         reading.notes.append(f"{len(spans):,} domains run between the midpoints of neighbouring boundaries")
@@ -79,15 +80,11 @@ def _domain_set(one: Input, genome: Genome) -> DomainSet:
     return DomainSet(extent=extent, spans=spans)
 
 
-def _segmentation(one: Input, genome: Genome) -> Segmentation:
-    if isinstance(one.source, Segmentation):
-        earlier = one.source
-        again = _segmentation(_as_frame(earlier.to_frame()), genome) if genome.renames_or_clips else earlier
-        return _with_history(replace(again, colors=earlier.colors, label_maps=earlier.label_maps), earlier, one.options)
-    reading, rows = _rows(one, "states")
+def _segmentation(source: Source, options: ReadOptions, genome: Genome) -> Segmentation:
+    reading, rows = read_rows(source, "states", options)
     placed = place(reading, rows, genome)
     labels, state = _labels(reading, rows["label"])
-    if reading.checksums and not (one.options.format or one.options.columns or one.options.label_map is not None):
+    if reading.checksums and not (options.format or options.columns or options.label_map is not None):
         check_labels(reading.file, labels, len(rows))
     runs = Runs(placed.spans, state[placed.rows])
     if not runs.spans.disjoint:
@@ -98,12 +95,13 @@ def _segmentation(one: Input, genome: Genome) -> Segmentation:
         labels = tuple(label for label, kept in zip(labels, used, strict=True) if kept)
         runs = Runs(runs.spans, (np.cumsum(used) - 1).astype(np.uint16)[runs.state])
     chroms, spans = occupied(placed.chroms, runs.spans)
-    bin_size = one.options.bin_size or (infer_bin_size(placed.spans) if reading.is_eigenvector else None)
+    bin_size = options.bin_size or (infer_bin_size(placed.spans) if reading.is_eigenvector else None)
     extent = InputExtent.of(reading.origin(), chroms, spans, bin_size, states=True)
     if reading.is_eigenvector:
-        if len(labels) < 2 and one.options.format is None:
+        if len(labels) < 2 and options.format is None:
             raise InputError(
-                f"{reading.file}: the labels are measurements of one sign; name the column of the states with --columns"
+                f"{reading.file}: the labels are measurements of one sign; name the column of the states with "
+                f"{flag('--columns')}"
             )
         extent = replace(extent, sign_regions=_sign_regions(rows, placed).moved(placed.chroms, chroms))
     return Segmentation(extent=extent, runs=Runs(spans, runs.state), labels=labels, colors=_colors(rows))
@@ -135,26 +133,6 @@ def read_transcripts(source: Source, genome: Genome) -> Transcripts:
         gene_id=rows.get_column("gene_id", default=pl.repeat(None, rows.height, eager=True)).cast(pl.String),
         on_minus_strand=strand.str.starts_with("-").to_numpy(),
     )
-
-
-def _rows(one: Input, kind: InputKind) -> Rows:
-    return one.parsed.take() if one.parsed else read_rows(cast(Source, one.source), kind, one.options)
-
-
-def _as_frame(rows: pl.DataFrame) -> Input:
-    return Input(source=rows, options=ReadOptions(format="bed", coordinates="bed"))
-
-
-def _with_history(again: Read, earlier: Read, options: ReadOptions) -> Read:
-    """An object that is read once more keeps its origin and its bin size."""
-    extent = earlier.extent
-    if again.extent is not extent:
-        warnings = extent.origin.warnings + again.origin.warnings
-        origin = replace(extent.origin, warnings=warnings, left_out=extent.origin.left_out | again.origin.left_out)
-        extent = extent.measured_as(replace(again.extent, origin=origin))
-    if options.bin_size:
-        extent = replace(extent, bin_size=options.bin_size, bin_size_assumed=False)
-    return replace(again, extent=extent)
 
 
 def _sign_regions(rows: pl.DataFrame, placed: Placed) -> Runs:
@@ -190,10 +168,10 @@ def _colors(rows: pl.DataFrame) -> dict[str, str]:
 
 def _without_conflicts(reading: Reading, runs: Runs, placed: Placed, labels: tuple[str, ...]) -> Runs:
     """Join overlapping rows of one label, and leave out the bases that have two labels."""
-    merged, contested = runs.contested()
-    if not len(contested):
+    merged, conflicts = runs.conflicts()
+    if not len(conflicts):
         return merged
-    covering = np.flatnonzero((runs.spans.start <= contested.start[0]) & (runs.spans.end > contested.start[0]))
+    covering = np.flatnonzero((runs.spans.start <= conflicts.start[0]) & (runs.spans.end > conflicts.start[0]))
     covering = covering[np.argsort(placed.rows[covering])]
     one = covering[0]
     other = covering[runs.state[covering] != runs.state[one]][0]
@@ -202,11 +180,11 @@ def _without_conflicts(reading: Reading, runs: Runs, placed: Placed, labels: tup
         for i in (one, other)
     ]
     clash = f"{placed.where(placed.rows[other])}: {shown[1]} overlaps {shown[0]} ({placed.where(placed.rows[one])})"
-    if contested.total > TOLERATED_SHARE * merged.spans.merged().total:
+    if conflicts.total > TOLERATED_SHARE * merged.spans.merged().total:
         raise InputError(
-            f"{reading.file} {clash}, and {format_bp(contested.total)} in all (over 1%) have two labels; "
+            f"{reading.file} {clash}, and {format_bp(conflicts.total)} in all (over 1%) have two labels; "
             "a segmentation gives each base one state: compare nested domains with `tads`"
         )
-    reading.left_out["conflicting_bp"] = contested.total
-    reading.warnings.append(f"{contested.total:,} bp with two labels left out, the first at {clash}")
-    return merged.clipped(contested.complement())
+    reading.left_out["conflicting_bp"] = conflicts.total
+    reading.warnings.append(f"{conflicts.total:,} bp with two labels left out, the first at {clash}")
+    return merged.clipped(conflicts.complement())

@@ -1,4 +1,4 @@
-"""From an input to typed rows in bases, each of which knows its line. Needs Polars, but not NumPy."""
+"""From an input to typed rows in bases, each of which knows its line."""
 
 import math
 import re
@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
+from segcompare.core.inputs import GenomeInput
 from segcompare.core.options import ReadOptions, Source
-from segcompare.core.threads import Background
-from segcompare.errors import InputError
+from segcompare.errors import FOR_ONE_SIDE, InputError, flag
 from segcompare.io import checks
 from segcompare.io.boundary_lists import are_boundaries
 from segcompare.io.columns import without_row_names
@@ -25,9 +25,6 @@ from segcompare.io.table import Table
 from segcompare.io.tad_formats import TAD_FORMATS
 from segcompare.limits import MAX_COORDINATE
 from segcompare.units import count_of, first_few, format_bp
-
-if TYPE_CHECKING:
-    from segcompare.core.inputs import Annotation
 
 _FORMATS = {
     "states": STATE_FORMATS,
@@ -64,25 +61,18 @@ COUNTINGS = {
 }
 
 
-class Rows(NamedTuple):
-    """The columns part (the index of the file), line, chrom, start and end in bases, and any label and color."""
-
-    reading: Reading
-    frame: pl.DataFrame
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Input:
-    """Side A, side B or a sample of a cohort. `parsed` is set where the command has begun to read it."""
+    """Side A, side B or a sample of a cohort."""
 
-    source: "Source | Annotation"
+    source: Source | GenomeInput
     options: ReadOptions = field(default_factory=ReadOptions)
     name: str | None = None
     group: str | None = None
-    parsed: Background[Rows] | None = None
 
 
-def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOptions) -> Rows:
+def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOptions) -> tuple[Reading, pl.DataFrame]:
+    """The columns part (the index of the file), line, chrom, start and end in bases, and any label and color."""
     reading, tables = open_tables(source, None if kind in _SIDE_FILES else options)
     named_format = options.format or ("bed" if options.columns else None)
     frames = []
@@ -114,8 +104,8 @@ def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOpt
         if points or (guessed and are_boundaries(reading.file, rows, table, guessed)):
             reading.boundaries = True
             reading.format = "boundaries"
-            reading.notes.append("read as a list of boundaries (if the rows are domains, give --format bed)")
-    return Rows(reading, rows)
+            reading.notes.append(f"read as a list of boundaries (if the rows are domains, give {flag('--format bed')})")
+    return reading, rows
 
 
 def _check_one_sample(folder: str, rows: pl.DataFrame, files: Sequence[str]) -> None:
@@ -126,7 +116,7 @@ def _check_one_sample(folder: str, rows: pl.DataFrame, files: Sequence[str]) -> 
         if chrom == next_chrom and start < end - 1:
             raise InputError(
                 f"{folder}: {files[one]} and {files[other]} both cover {chrom}, so the folder holds several samples; "
-                "compare them with `cohort`, or give one file (or, for state by line, --sample)"
+                f"compare them with `cohort`, or give one file (or, for state by line, {flag('--sample')})"
             )
 
 
@@ -136,9 +126,7 @@ def _rows_of(
     layout = format_.layout(table, options)
     if options.sample and not layout.sample:
         held = f" (its columns are {first_few(table.header, 12)})" if table.header else ""
-        raise table.error(
-            f"--sample names {options.sample}, which the file lacks{held}; add -a or -b for one side of a pair"
-        )
+        raise table.error(f"{flag('--sample')} names {options.sample}, which the file lacks{held}; {FOR_ONE_SIDE}")
     reading.sample = layout.sample or reading.sample
     reading.boundaries = layout.boundaries
     if layout.is_eigenvector:
@@ -203,7 +191,7 @@ def _without_empty_labels(rows: pl.DataFrame, table: Table, reading: Reading) ->
         return rows
     is_empty = rows["label"].is_null() | rows["label"].cast(pl.String).is_in(blank)
     if is_empty.all():
-        raise table.error("no state label in any row; name the column of the states with --columns")
+        raise table.error(f"no state label in any row; name the column of the states with {flag('--columns')}")
     lines = rows["line"].filter(is_empty)
     reading.warnings.append(
         f"{count_of(len(lines), 'row')} without a label left as a gap, the first at {table.unit} {lines[0]}"
@@ -269,7 +257,7 @@ def _check(
         problems[f"the {column} is {{{column}}}, not a plain whole number"] = value.is_null()
         problems[f"the {column} is {{{column}}}; a position cannot be negative"] = value < 0
         problems[f"the {column} is {{{column}}}, over the limit of {allowed[-1]:,}"] = value > allowed[-1]
-        problems[f"the {column} is {{{column}}}, but --coordinates counts from 1"] = value < allowed[0]
+        problems[f"the {column} is {{{column}}}, but {flag('--coordinates')} counts from 1"] = value < allowed[0]
     if "chrom" in rows:
         problems["the chromosome is missing"] = pl.col("chrom").is_null()
     if kind == "genes":

@@ -1,4 +1,4 @@
-"""From a path to unpacked bytes. Free of NumPy and Polars, so that it can run while they are imported."""
+"""From a path to unpacked bytes."""
 
 import hashlib
 import io

@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from segcompare.core.options import ReadOptions
+from segcompare.errors import flag
 from segcompare.io.columns import Columns, interval_columns, numbers, numeric
 from segcompare.io.dialect import is_number
 from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, one_of, pick, pick_intervals
@@ -26,8 +27,9 @@ _COLOR = re.compile(r"\d{1,3},\d{1,3},\d{1,3}|#[0-9a-fA-F]{6}")
 def _bed(table: Table, options: ReadOptions) -> Layout:
     if _is_a_model(table):
         raise table.error(
-            "these are emissions or a model, not segments; give them with --emissions, or compare them with `models` "
-            "(as the reference of `relabel`, they need --emissions-a and no --emissions-b)"
+            f"these are emissions or a model, not segments; give them with {flag('--emissions')}, or compare them "
+            f"with `models` (as the reference of `relabel`, they need {flag('--emissions-a')} and no "
+            f"{flag('--emissions-b')})"
         )
     if is_insulation(table) and not (options.columns or options.sample):
         raise table.error("it holds insulation scores, not states or an eigenvector; compare it with `tads`")
@@ -73,7 +75,9 @@ def _label_column(table: Table, columns: Columns) -> int:
         raise table.error("no state label: states need chrom, start, end and a label; compare domains with `tads`")
     label = candidates[0]
     if len(_alike_columns(table, label)) > 1:
-        one_of(table, [table.header[at] for at in candidates if at < len(table.header)], None, "--sample", "samples")
+        one_of(
+            table, [table.header[at] for at in candidates if at < len(table.header)], None, flag("--sample"), "samples"
+        )
     values = set(table.column(label)) - {""}
     is_score = numeric(table, label) and (len(values) == 1 or not all(map(str.isdecimal, values)))
     is_id = len(values) == len(table.sample) > 5
@@ -176,7 +180,7 @@ def _eigenvector(table: Table, options: ReadOptions) -> Layout:
     column = found[0] if columns.label is None else columns.label
     sample = None
     if options.sample or (columns.label is None and len(found) > 1):
-        sample = one_of(table, table.header[columns.end + 1 :], options.sample, "--sample", "samples")
+        sample = one_of(table, table.header[columns.end + 1 :], options.sample, flag("--sample"), "samples")
         column = table.header.index(sample)
     if column >= max(table.width, len(table.header)):
         raise table.error("an eigenvector needs chrom, start, end and a value")
@@ -240,7 +244,7 @@ def _is_statebyline(table: Table) -> bool:
 def _statebyline(table: Table, options: ReadOptions) -> Layout:
     if not table.dialect or not _is_statebyline(table):
         raise table.error(
-            "state by line needs two first lines: a sample and a chromosome, then MaxState; check --format"
+            f"state by line needs two first lines: a sample and a chromosome, then MaxState; check {flag('--format')}"
         )
     first_line = table.dialect.head[0]
     sample, _, chrom = " ".join(first_line.split()).rpartition(" ")
@@ -253,7 +257,7 @@ def _statebyline(table: Table, options: ReadOptions) -> Layout:
 def _ideas(table: Table, options: ReadOptions) -> Layout:
     columns = interval_columns(table, options)
     samples = [name for name in table.header[columns.end + 1 :] if name != "PosClass"]
-    sample = one_of(table, samples, options.sample, "--sample", "samples")
+    sample = one_of(table, samples, options.sample, flag("--sample"), "samples")
     return Layout(rows=pick_intervals(table, columns, label=table.header.index(sample, columns.end)), sample=sample)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from segcompare.core.options import ReadOptions
+from segcompare.errors import flag
 from segcompare.io.columns import Columns, interval_columns, mostly, numbers, numeric
 from segcompare.io.layout import Format, Layout, bed_layout, is_gff, one_of, pick, pick_intervals
 from segcompare.io.table import Table, text
@@ -40,7 +41,7 @@ def _cooltools(table: Table, options: ReadOptions) -> Layout:
     }
     if not windows and is_insulation(table):
         raise table.error(_NONE_CALLED)
-    window = one_of(table, list(windows), str(options.window) if options.window else None, "--window", "windows")
+    window = one_of(table, list(windows), str(options.window) if options.window else None, flag("--window"), "windows")
     flagged = text(windows[window]).str.to_lowercase().is_in(["true", "1", "1.0"])
     rows = pick_intervals(table, interval_columns(table, options), flagged)
     return Layout(rows=rows, boundaries=True, if_empty=_NONE_CALLED)
@@ -153,7 +154,7 @@ TAD_FORMATS = (
     Format("armatus", "read as Armatus: ends are inclusive", lambda table: table.sample[0][0] == "N/A", _armatus),
     Format(
         "boundaries",
-        "read as a list of boundaries (if the rows are domains, give --format bed)",
+        f"read as a list of boundaries (if the rows are domains, give {flag('--format bed')})",
         _names_boundaries,
         lambda table, options: replace(bed_layout(table, options), boundaries=True),
     ),

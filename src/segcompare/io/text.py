@@ -5,7 +5,7 @@ import io
 from itertools import groupby
 
 from segcompare.core.options import ReadOptions
-from segcompare.errors import InputError
+from segcompare.errors import FOR_ONE_SIDE, InputError, flag
 from segcompare.io.source import Content
 from segcompare.limits import MAX_FILE_BYTES
 from segcompare.units import first_few
@@ -19,7 +19,7 @@ def as_text(content: Content, options: ReadOptions | None = None) -> bytes:
     if data.startswith(b"PK\x03\x04"):
         data = _workbook(data, file, options)
     elif options and options.sheet:
-        raise InputError(f"{file}: --sheet is given, but this is no workbook; add -a or -b for one side of a pair")
+        raise InputError(f"{file}: {flag('--sheet')} is given, but this is no workbook; {FOR_ONE_SIDE}")
     elif data.startswith(_BIGBED):
         data = _bigbed(data, file)
     elif not data.isascii():
@@ -48,13 +48,15 @@ def _workbook(data: bytes, file: str, options: ReadOptions | None) -> bytes:
         raise InputError(f"{file}: the workbook is damaged ({error}); save it again") from error
     if options and options.sheet:
         if options.sheet not in sheets:
-            raise InputError(f"{file}: has the sheets {first_few(list(sheets), 12)}, but not {options.sheet} (--sheet)")
+            raise InputError(
+                f"{file}: has the sheets {first_few(list(sheets), 12)}, but not {options.sheet} ({flag('--sheet')})"
+            )
         name = options.sheet
     else:
         filled = [name for name, sheet in sheets.items() if sheet.width > 0]
         tables = [name for name in filled if sheets[name].width > 1] or filled or list(sheets)[:1]
         if len(tables) != 1:
-            advice = "choose one with --sheet" if options else "save the one to read on its own"
+            advice = f"choose one with {flag('--sheet')}" if options else "save the one to read on its own"
             raise InputError(f"{file}: has the sheets {first_few(tables, 12)}; {advice}")
         name = tables[0]
     return "\n".join("\t".join(map(_cell_text, row)) for row in sheets[name].to_python(skip_empty_area=False)).encode()

@@ -47,7 +47,7 @@ def report_page(result: Comparison[InputFacts], summary: Summary, figures: Seque
     scripts = ["report", "tables", *dict.fromkeys(widget.name for widget in widgets.values())]
     return _TEMPLATES.get_template("report.html").render(
         summary=summary,
-        text_tables=[table for table in summary.tables if table.file not in shown_in_full],
+        text_tables=[table for table in summary.tables if table.rows and table.file not in shown_in_full],
         most_text_rows=_MOST_TEXT_ROWS,
         data_tables=data_tables,
         figures=figures,

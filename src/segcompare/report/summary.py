@@ -6,32 +6,34 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 _WIDTH = 100
-_MOST_ROWS = 30
 _LONGEST_CELL = 70
 
 
 @dataclass(frozen=True)
 class TextTable:
-    """`file` holds the whole table; if there is one, a long table shows only its first rows."""
+    """`file` holds the whole table. A screen shows only the first `screen_rows`, and the report all."""
 
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     file: str = ""
     rows_in_file: int = 0  # This is set where `rows` are only the first of them.
+    screen_rows: int = 30
 
     @property
     def shown(self) -> Sequence[Sequence[str]]:
-        return self.rows[:_MOST_ROWS] if self.file else self.rows
+        return self.rows[: self.screen_rows]
 
     @property
     def rest(self) -> str:
         hidden = len(self.rows) - len(self.shown)
-        return f"... and {hidden:,} more in {self.file}" if hidden else ""
+        return f"... and {hidden:,} more in {self.file}" if hidden and self.file else ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
+    """`answer` has one finding a line, the most useful first."""
+
     title: str
     answer: Sequence[str]
     tables: Sequence[TextTable]
@@ -46,12 +48,16 @@ def printable(text: str) -> str:
 
 
 def terminal_text(summary: Summary) -> str:
-    parts = [summary.title, _wrapped(summary.answer), *map(_table_text, summary.tables), _wrapped(summary.remarks)]
+    findings = "\n".join(_wrapped(finding, "- ", "  ") for finding in summary.answer)
+    tables = [_table_text(table) for table in summary.tables if table.shown]
+    parts = [summary.title, findings, *tables, "\n".join(map(_wrapped, summary.remarks))]
     return printable("\n\n".join(part for part in parts if part))
 
 
-def _wrapped(sentences: Sequence[str]) -> str:
-    return textwrap.fill(" ".join(sentences), _WIDTH, break_on_hyphens=False, break_long_words=False)
+def _wrapped(text: str, first: str = "", later: str = "") -> str:
+    return textwrap.fill(
+        text, _WIDTH, initial_indent=first, subsequent_indent=later, break_on_hyphens=False, break_long_words=False
+    )
 
 
 def _table_text(table: TextTable) -> str:

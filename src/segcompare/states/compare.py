@@ -23,6 +23,7 @@ from segcompare.core.prepare import (
 )
 from segcompare.core.scores import ARI, KAPPA, NMI, UNRELATED_NMI, Cells, Scores, scores_of_tables, table_scores
 from segcompare.core.threads import map_threads
+from segcompare.errors import flag
 from segcompare.states.changes import StateChanges, changed_regions
 from segcompare.states.emissions import in_order, share_marks, under_labels
 from segcompare.states.enrichment import count_overlaps
@@ -63,7 +64,7 @@ class StateComparison(Comparison[StateFacts]):
     chromosomes: pl.DataFrame
     evidence: Evidence
     rule: Rule
-    namesakes: dict[int, int] | None
+    same_label: dict[int, int] | None
     matches: Matches
     changes: StateChanges | None
     is_reweighted: bool = False
@@ -71,7 +72,7 @@ class StateComparison(Comparison[StateFacts]):
     @property
     def inverted_chromosomes(self) -> list[str]:
         """Those on which the labels agree far less than by chance. A few bins may do so by accident."""
-        if self.namesakes is None:
+        if self.same_label is None:
             return []
         bin_size = max(self.a.segments.bin_size, self.b.segments.bin_size)
         inverted = self.chromosomes.filter(pl.col("kappa") < _INVERTED_KAPPA, pl.col("compared_bp") >= 10 * bin_size)
@@ -79,21 +80,21 @@ class StateComparison(Comparison[StateFacts]):
 
     def names_of_b(self) -> dict[str, str]:
         """B's labels for use beside A's. Where the two do not mean the same, each says which state of A it is like."""
-        if self.namesakes is not None:
+        if self.same_label is not None:
             return {match.state: match.state for match in self.matches.b}
         return {match.state: f"{match.state} ({_likeness(match)})" for match in self.matches.b}
 
     def at_emission_weight(self, weight: float) -> "StateComparison":
         """With the states matched anew. The changes stay those of this run's weights."""
         evidence = replace(self.evidence, weights=self.evidence.weights.with_emission_share(weight))
-        matches = match_states(evidence, self.rule, self.namesakes)
+        matches = match_states(evidence, self.rule, self.same_label)
         return replace(self, evidence=evidence, matches=matches, is_reweighted=True)
 
 
 def _likeness(match: Match) -> str:
     if match.counterpart is None:
         return "not judged" if match.verdict == "unknown" else "new"
-    return f"perhaps like {match.counterpart}" if match.close else f"like {match.counterpart}"
+    return f"maybe like {match.counterpart}" if match.close else f"like {match.counterpart}"
 
 
 def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: MatchOptions) -> StateComparison:
@@ -106,7 +107,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
     emissions = share_marks(model_a, model_b, options.marks) if model_a and model_b else None
     same_model = options.same_model or _of_one_model(a, b)
     shared = equate_labels((placed_a.labels, placed_b.labels), same_model=same_model, gap_label=options.gap_label)
-    namesakes = shared.namesakes() if shared else None
+    same_label = shared.same_label() if shared else None
 
     territory = intersect(placed_a.runs.spans.merged(), placed_b.runs.spans.merged())
     if not len(territory):
@@ -131,12 +132,12 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         emissions=emissions,
         weights=weights,
     )
-    scores = table_scores(evidence.overlap_bp, namesakes, options.log_base)
+    scores = table_scores(evidence.overlap_bp, same_label, options.log_base)
     rule = _rule(options.one_to_one, emissions=emissions is not None, same_labels=shared is not None)
-    matches = match_states(evidence, rule, namesakes)
+    matches = match_states(evidence, rule, same_label)
     changes = None
     if options.changes:
-        linked = _linked(evidence, namesakes, matches)
+        linked = _linked(evidence, same_label, matches)
         changes = changed_regions(placed_a, placed_b, linked=linked, longest_shift=max(margins), chroms=scope.chroms)
 
     resolved = {
@@ -173,10 +174,10 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         b=b,
         compared_bp=territory.total,
         scores=scores,
-        chromosomes=_chromosome_table(scope, *by_chromosome, evidence.overlap_bp.shape, namesakes, options.log_base),
+        chromosomes=_chromosome_table(scope, *by_chromosome, evidence.overlap_bp.shape, same_label, options.log_base),
         evidence=evidence,
         rule=rule,
-        namesakes=namesakes,
+        same_label=same_label,
         matches=matches,
         changes=changes,
     )
@@ -198,7 +199,7 @@ def _of_one_model(a: StateInput, b: StateInput) -> bool:
 
 
 def _chromosome_table(
-    scope: Scope, cell: Ints, bases: Ints, shape: tuple[int, ...], namesakes: dict[int, int] | None, log_base: str
+    scope: Scope, cell: Ints, bases: Ints, shape: tuple[int, ...], same_label: dict[int, int] | None, log_base: str
 ) -> pl.DataFrame:
     """Scored a few thousand at a time, as an assembly may have a million scaffolds."""
     chrom, row, column = np.unravel_index(cell, (len(scope.chroms), *shape))
@@ -208,7 +209,7 @@ def _chromosome_table(
         own = compared[first : first + _TABLES_AT_A_TIME]
         rows = slice(*table.searchsorted([first, first + len(own)]))
         cells = Cells((len(own), *shape), table[rows] - first, row[rows], column[rows], bases[rows])
-        scores = {score.name: values for score, values in scores_of_tables(cells, namesakes, log_base).items()}
+        scores = {score.name: values for score, values in scores_of_tables(cells, same_label, log_base).items()}
         compared_bp = sum_by(cells.table, cells.bases, len(own))
         parts.append(pl.DataFrame({"compared_bp": compared_bp, **scores}, nan_to_null=True))
     return pl.concat(parts).insert_column(0, pl.Series("chrom", scope.chroms.names).gather(compared))
@@ -216,17 +217,17 @@ def _chromosome_table(
 
 def _rule(one_to_one: bool | None, *, emissions: bool, same_labels: bool) -> Rule:
     if one_to_one is not None:
-        return Rule("one-to-one") if one_to_one else Rule("best", as_published=True)
+        return Rule("one-to-one") if one_to_one else Rule("best", like_chromcompare=True)
     if same_labels:
         return Rule("namesake")
     return Rule("best" if emissions else "assigned")
 
 
-def _linked(evidence: Evidence, namesakes: dict[int, int] | None, matches: Matches) -> Mask:
+def _linked(evidence: Evidence, same_label: dict[int, int] | None, matches: Matches) -> Mask:
     """The pairs of states that are no change."""
     linked = np.zeros(evidence.overlap_bp.shape, dtype=bool)
-    if namesakes is not None:
-        linked[list(namesakes), list(namesakes.values())] = True
+    if same_label is not None:
+        linked[list(same_label), list(same_label.values())] = True
         return linked
     for state_a, state_b in matches.links():
         linked[evidence.labels_a.index(state_a), evidence.labels_b.index(state_b)] = True
@@ -251,8 +252,9 @@ def _territory_warnings(compared_bp: int, spanned_bp: int) -> list[str]:
     if 2 * compared_bp >= spanned_bp:
         return []
     return [
-        f"only {format_bp(compared_bp)} of the {format_bp(spanned_bp)} spanned carry a label in both inputs, and all "
-        "scores are of that part; if the gaps are a state (ModHMM's no signal, say), name it with --gap-label"
+        f"only {format_bp(compared_bp)} of the {format_bp(spanned_bp)} in the compared regions have a label in both "
+        "inputs, and all scores are of that part; if the gaps are a state (ModHMM's no signal, say), name it with "
+        f"{flag('--gap-label')}"
     ]
 
 

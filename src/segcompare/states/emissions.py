@@ -12,7 +12,7 @@ from segcompare.core.arrays import Floats, Mask, ratio
 from segcompare.core.inputs import AppliedLabelMap, Emissions, Segmentation
 from segcompare.core.labels import join_labels, natural_order, parse_label
 from segcompare.core.origin import Record
-from segcompare.errors import InputError
+from segcompare.errors import InputError, flag
 from segcompare.units import count_of, first_few
 
 _ORDERS = {"E": "Emission", "T": "Transition", "U": "User", "F": "Fixed"}
@@ -80,7 +80,7 @@ class SharedMarks:
         return np.asarray(self.largest_difference <= _SMALL_DIFFERENCE * max(np.nanmax(self.a), np.nanmax(self.b)))
 
     @cached_property
-    def lookalikes_b(self) -> Mask:
+    def similar_states_b(self) -> Mask:
         """The pairs of B's states that differ mainly in an unshared mark, so that A's emissions cannot choose."""
         if not self.only_b:
             return np.zeros((len(self.b), len(self.b)), dtype=bool)
@@ -107,7 +107,7 @@ class SharedMarks:
     def warnings(self, name_a: str, name_b: str) -> list[str]:
         return [
             f"{name}: {count_of(len(marks), 'mark')} that {other} lacks left out ({first_few(marks, 8)}); "
-            "if one is only spelled differently, give --marks OLD=NEW"
+            f"if one is only spelled differently, give {flag('--marks')} OLD=NEW"
             for name, other, marks in ((name_a, name_b, self.only_a), (name_b, name_a, self.only_b))
             if marks
         ]
@@ -146,7 +146,7 @@ def share_marks(a: Emissions, b: Emissions, renames: Mapping[str, str] | None) -
     if not shared:
         raise InputError(
             f"no mark in common: {a.origin.file} has {first_few(a.marks)}, and {b.origin.file} has "
-            f"{first_few(b.marks)}; if these are the same under other names, give --marks OLD=NEW"
+            f"{first_few(b.marks)}; if these are the same under other names, give {flag('--marks')} OLD=NEW"
         )
     only_a = [column for key, column in columns_a.items() if key not in columns_b]
     only_b = [column for key, column in columns_b.items() if key not in columns_a]

@@ -10,7 +10,7 @@ import polars as pl
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
 from segcompare.core.scores import jaccard
-from segcompare.errors import UsageError
+from segcompare.errors import UsageError, flag
 from segcompare.states.emissions import SharedMarks
 
 _EMISSION_WEIGHT = 0.65
@@ -36,7 +36,7 @@ class Weights:
         if not emissions and len(given) == margins:
             return cls(None, tuple(given))
         which = "one for emissions and one per margin" if emissions else "without emissions, one per margin"
-        raise UsageError(f"--weights takes {margins + emissions} values here ({which}), not {len(given)}")
+        raise UsageError(f"{flag('--weights')} takes {margins + emissions} values here ({which}), not {len(given)}")
 
     def as_list(self) -> list[float]:
         return list(self.margins) if self.emission is None else [self.emission, *self.margins]

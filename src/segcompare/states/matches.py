@@ -105,7 +105,7 @@ class _View:
     def unknown(self) -> list[str]:
         """For each own state, why it cannot be judged; empty where it can."""
         reasons = [""] * len(self.own)
-        if self.emissions and not self.rule.as_published and self.rule.name != "namesake":
+        if self.emissions and not self.rule.like_chromcompare and self.rule.name != "namesake":
             for state, mark in enumerate(self.emissions.defining_marks_a):
                 if mark:
                     reasons[state] = f"mainly {mark}, which the other lacks"
@@ -116,7 +116,7 @@ class _View:
 
     @property
     def takes_part(self) -> Mask:
-        if self.rule.as_published and self.emissions:
+        if self.rule.like_chromcompare and self.emissions:
             return np.ones(len(self.own), dtype=bool)
         return np.array([not reason for reason in self.unknown])
 
@@ -131,22 +131,22 @@ class _View:
         return plausible
 
     @cached_property
-    def lookalikes(self) -> Mask | None:
-        return self.emissions.lookalikes_b if self.emissions and not self.rule.as_published else None
+    def similar_states(self) -> Mask | None:
+        return self.emissions.similar_states_b if self.emissions and not self.rule.like_chromcompare else None
 
     def candidates(self, eligible: Mask) -> Mask:
         """The eligible pairs, less those that lose to a lookalike by position."""
-        if self.rule.name != "best" or self.position is None or self.lookalikes is None:
+        if self.rule.name != "best" or self.position is None or self.similar_states is None:
             return eligible
         overlap_bp = np.where(eligible & self.plausible, self.position.overlap_bp, 0)
-        return eligible & ~partners.outplaced(self.lookalikes, overlap_bp)
+        return eligible & ~partners.beaten_by_a_similar_state(self.similar_states, overlap_bp)
 
 
-def match_states(evidence: Evidence, rule: Rule, namesakes: Mapping[int, int] | None) -> Matches:
+def match_states(evidence: Evidence, rule: Rule, same_label: Mapping[int, int] | None) -> Matches:
     """Match by the combined score."""
     labels_a, labels_b = evidence.labels_a, evidence.labels_b
     view = _View(side="a", own=labels_a, other=labels_b, emissions=evidence.emissions, position=evidence, rule=rule)
-    return _matches(view, namesakes or {})
+    return _matches(view, same_label or {})
 
 
 def match_emissions(emissions: SharedMarks, labels_a: Sequence[str], labels_b: Sequence[str], rule: Rule) -> Matches:
@@ -154,13 +154,13 @@ def match_emissions(emissions: SharedMarks, labels_a: Sequence[str], labels_b: S
     return _matches(_View(side="a", own=labels_a, other=labels_b, emissions=emissions, position=None, rule=rule), {})
 
 
-def _matches(a: _View, namesakes: Mapping[int, int]) -> Matches:
+def _matches(a: _View, same_label: Mapping[int, int]) -> Matches:
     b = a.swapped()
     eligible = np.outer(a.takes_part, b.takes_part)
     candidates_a, candidates_b = a.candidates(eligible), b.candidates(eligible.T)
     score = np.where(candidates_a, a.score, -np.inf)
     if a.rule.name == "namesake":
-        of_a, of_b = partners.by_label(namesakes, score.shape)
+        of_a, of_b = partners.by_label(same_label, score.shape)
     elif a.rule.name == "assigned" and a.position:
         of_a, of_b = partners.checked_assignment(score, a.position.npmi)
     elif a.rule.name == "one-to-one":
@@ -200,9 +200,9 @@ def _side(view: _View, ours: Ints, theirs: Ints, eligible: Mask, candidates: Mas
         if view.position:
             _add_position(match, view.position, state, partner, candidates[state])
         if partner >= 0 and verdict != "unknown" and not by_label:
-            doubt = _doubt(match, view, state, partner, rivals[state])
-            match.close = bool(doubt)
-            match.reason = doubt or _rejection(match, view)
+            uncertain = _why_uncertain(match, view, state, partner, rivals[state])
+            match.close = bool(uncertain)
+            match.reason = uncertain or _rejection(match, view)
         matches.append(match)
     return matches
 
@@ -257,8 +257,8 @@ def _rejection(match: Match, view: _View) -> str:
     return "they overlap no more than by chance"
 
 
-def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) -> str:
-    """Why the match is a close call; empty if it is none."""
+def _why_uncertain(match: Match, view: _View, state: int, partner: int, rivals: Mask) -> str:
+    """Empty if the match is certain."""
     emissions, position = view.emissions, view.position
     if emissions and emissions.are_probabilities and match.mark_difference is not None:
         overlaps_enough = position is None or (match.fold_enrichment or 0) > 1
@@ -270,7 +270,7 @@ def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) ->
             return "the emissions agree, but they overlap no more than by chance"
         return ""
     if match.best_by_emissions and match.best_by_position not in (None, match.best_by_emissions):
-        return f"emissions say {match.best_by_emissions}, position {match.best_by_position}"
+        return f"{match.best_by_emissions} by emissions, {match.best_by_position} by position"
 
     as_good = np.zeros(len(view.other), dtype=bool)
     if position:
@@ -278,8 +278,8 @@ def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) ->
     if emissions:
         distance = emissions.distance[state]
         as_near = _ABOUT_AS_GOOD**2 * distance <= distance[partner] + 0.02 * np.nanmax(emissions.b)
-        if view.lookalikes is not None:
-            as_near |= view.lookalikes[partner]
+        if view.similar_states is not None:
+            as_near |= view.similar_states[partner]
         as_good = as_good & as_near if position else as_near
     if position and emissions:
         as_good |= view.score[state] >= 0.99 * view.score[state, partner]
@@ -287,7 +287,7 @@ def _doubt(match: Match, view: _View, state: int, partner: int, rivals: Mask) ->
     if as_good.any():
         return f"or {view.other[int(np.where(as_good, view.score[state], -np.inf).argmax())]}"
     barely_overlaps = match.share_in_match is not None and match.share_in_match < _LEAST_SHARE
-    return "little of it lies there" if barely_overlaps else ""
+    return "they hardly overlap" if barely_overlaps else ""
 
 
 def _weight_range(by_emissions: Floats, by_position: Floats, partner: int) -> tuple[float | None, float | None]:

@@ -20,11 +20,11 @@ class Rule:
     assigned    that assignment, but a surplus state, or one in a poor pair, takes the state with the highest npmi
     namesake    each state takes the one with its own label
 
-    Unless `as_published`, states that cannot be judged take no part.
+    Unless `like_chromcompare`, states that cannot be judged take no part.
     """
 
     name: Literal["best", "one-to-one", "assigned", "namesake"]
-    as_published: bool = False
+    like_chromcompare: bool = False
 
 
 def best_of(score: Floats) -> Ints:
@@ -57,15 +57,15 @@ def checked_assignment(score: Floats, npmi: Floats) -> tuple[Ints, Ints]:
     return np.where(of_a >= 0, of_a, best_of(npmi)), np.where(of_b >= 0, of_b, best_of(npmi.T))
 
 
-def by_label(namesakes: Mapping[int, int], shape: tuple[int, ...]) -> tuple[Ints, Ints]:
+def by_label(same_label: Mapping[int, int], shape: tuple[int, ...]) -> tuple[Ints, Ints]:
     of_a = np.full(shape[0], -1)
-    of_a[list(namesakes)] = list(namesakes.values())
+    of_a[list(same_label)] = list(same_label.values())
     return of_a, inverse(of_a, shape[1])
 
 
-def outplaced(lookalikes: Mask, overlap_bp: Ints) -> Mask:
+def beaten_by_a_similar_state(similar_states: Mask, overlap_bp: Ints) -> Mask:
     """For each row: the columns with a lookalike in which more of the row's state lies."""
     beaten = np.zeros(overlap_bp.shape, dtype=bool)
-    for column in np.flatnonzero(lookalikes.any(axis=1)):
-        beaten[:, column] = overlap_bp[:, lookalikes[column]].max(axis=1) > overlap_bp[:, column]
+    for column in np.flatnonzero(similar_states.any(axis=1)):
+        beaten[:, column] = overlap_bp[:, similar_states[column]].max(axis=1) > overlap_bp[:, column]
     return beaten

@@ -42,7 +42,7 @@ class ComparedAxis:
         self._no_boundary = distinct(kept.start, kept.end[~at_last_domain])
 
     def place(self, domains: DomainSet, flatten: str | None) -> Intervals:
-        spans, _ = self.scope.chroms.adopt(domains.spans, domains.chroms)
+        spans, _ = self.scope.chroms.move_here(domains.spans, domains.chroms)
         spans = self.ruler.compress(_flattened(spans, flatten))
         return spans if self._nothing_cut else spans.without_empty().sorted_distinct()
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segcompare.core.arrays import Ints, Mask, count_below
+from segcompare.core.arrays import Ints, Mask, distinct
 from segcompare.core.intervals import Intervals
 from segcompare.core.origin import Record
-from segcompare.errors import InputError
+from segcompare.errors import InputError, flag
 from segcompare.limits import MAX_OVERLAPS
 
 
@@ -54,31 +54,22 @@ def matched(a: Intervals, b: Intervals, tolerance: int) -> Mask:
     the windows [0, 1), [0, 1) and [0, 3), the first takes index 0, the second finds none free, and the third takes 1.
     """
     low, high = _windows(a, b, tolerance)
-    first_free = np.append(0, _first_free_after(low, high))[:-1]
-    return np.asarray(np.maximum(first_free, low) < high)
+    has_partner = high > low
+    rows = _competing(low, high)
+    found, free = [], 0
+    for first, stop in zip(low[rows].tolist(), high[rows].tolist(), strict=True):
+        free = first if first > free else free
+        found.append(free < stop)
+        free += free < stop
+    has_partner[rows] = found
+    return has_partner
 
 
-def _first_free_after(low: Ints, high: Ints) -> Ints:
-    """The first free index of B after each boundary's turn, without a loop over the boundaries.
-
-    A turn adds 1 to that index, and then holds it between low + 1 and high. Count the index less the number of turns,
-    and a turn only holds a value between a floor and a ceiling. Two such turns in a row again hold it between a floor
-    and a ceiling: [2, 5] and then [4, 9] is [4, 5]. So each round joins every stretch of turns with the stretch before
-    it, which doubles its length. Once a floor has met its ceiling, earlier turns no longer matter: that is the value.
-    """
-    turns = np.arange(1, len(low) + 1)
-    floor = np.minimum(low + 1, high) - turns
-    ceiling = high - turns
-    ceiling[:1] = floor[:1]  # Before the first turn, all of B is free.
-    length = 1
-    while (floor != ceiling).any():
-        own_floor, own_ceiling = floor[length:], ceiling[length:]
-        joined_floor = np.minimum(np.maximum(floor[:-length], own_floor), own_ceiling)
-        joined_ceiling = np.minimum(np.maximum(ceiling[:-length], own_floor), own_ceiling)
-        floor[length:] = joined_floor
-        ceiling[length:] = joined_ceiling
-        length *= 2
-    return floor + turns
+def _competing(low: Ints, high: Ints) -> Ints:
+    """The boundaries whose window overlaps another's. All others get a partner if their window has one."""
+    rows = np.flatnonzero(high > low)
+    before_overlap = np.flatnonzero(high[rows[:-1]] > low[rows[1:]])
+    return rows.take(distinct(before_overlap, before_overlap + 1))
 
 
 class _Matching(NamedTuple):
@@ -100,7 +91,9 @@ def nearest_partners(a: Intervals, b: Intervals, tolerance: int) -> Ints:
     """
     low, high = _windows(a, b, tolerance)
     if (high - low).sum() > MAX_OVERLAPS // 5:
-        raise InputError(f"too many boundaries lie within {tolerance:,} bp of each other; give a smaller --tolerance")
+        raise InputError(
+            f"too many boundaries lie within {tolerance:,} bp of each other; give a smaller {flag('--tolerance')}"
+        )
     theirs = b.middle.tolist()
     best = [_Matching((0, 0, 0), (-1, -1), None)]
     for i, (ours, first, stop) in enumerate(zip(a.middle.tolist(), low.tolist(), high.tolist(), strict=True)):
@@ -134,4 +127,4 @@ def distance_to_nearest(a: Intervals, b: Intervals) -> Ints:
 
 
 def _windows(a: Intervals, b: Intervals, tolerance: int) -> tuple[Ints, Ints]:
-    return count_below(b.end + tolerance, a.start), count_below(b.start, a.end + tolerance + 1)
+    return b.end.searchsorted(a.start - tolerance), b.start.searchsorted(a.end + tolerance + 1)

@@ -12,7 +12,9 @@ from segcompare.core.scores import TIE, Score, Scores
 from segcompare.core.threads import map_threads
 from segcompare.tads.scores import useful_threads
 
-HOLE_BP = 1_000_000  # Holes this large in both sets are centromeres and assembly gaps, which make any pair look alike.
+DATA_GAP_BP = (
+    1_000_000  # Data gaps this large in both sets are centromeres and assembly gaps, which make any pair look alike.
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,18 +27,18 @@ class Baseline:
 
 
 def fixed_points(a: Intervals, b: Intervals, cuts: Ints) -> Ints:
-    """Positions that no domain may be moved across: large shared holes, and those cuts that no domain spans.
+    """Positions that no domain may be moved across: large shared data gaps, and those cuts that no domain spans.
 
-    `cuts` are where the axis joins two chromosomes, or the two sides of an excluded region. A hole's start is enough,
-    as the hole is then the first gap of a stretch, which stays in place.
+    `cuts` are where the axis joins two chromosomes, or the two sides of an excluded region. A data gap's start is
+    enough, as the data gap is then the first gap of a stretch, which stays in place.
     """
-    holes = intersect(a.complement(), b.complement())
+    data_gaps = intersect(a.complement(), b.complement())
     for spans in (a, b):
         blocks = spans.merged(touching=False)
         started = blocks.start.searchsorted(cuts)
         ended = blocks.end.searchsorted(cuts, side="right")
         cuts = cuts[started == ended]  # Every block that started before the cut has ended too.
-    return distinct(holes.start[holes.size >= HOLE_BP], cuts)
+    return distinct(data_gaps.start[data_gaps.size >= DATA_GAP_BP], cuts)
 
 
 class Shuffler:

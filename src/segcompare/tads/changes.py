@@ -9,12 +9,12 @@ import numpy as np
 
 from segcompare.core.arrays import Array, Ints, Mask, differs_from_previous, distinct, inverse
 from segcompare.core.intervals import Intervals, between, concatenated, covered_by, intersect, overlaps
-from segcompare.tads.chance import HOLE_BP
+from segcompare.tads.chance import DATA_GAP_BP
 from segcompare.tads.scores import DomainOverlaps
 
 CHANGES = ("conserved", "shifted", "split", "merged", "complex", "lost", "gained")
 _SHIFTED_JACCARD = 0.75
-_HOLE_DOMAINS = 3
+_DATA_GAP_DOMAINS = 3
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -74,19 +74,19 @@ def _is_inner(spans: Intervals) -> Mask:
     return inner
 
 
-def near_holes(regions: Intervals, a: Intervals, b: Intervals) -> Mask:
+def near_data_gaps(regions: Intervals, a: Intervals, b: Intervals) -> Mask:
     """Which regions lie within a domain's length of a large gap in both sets, or of a long stretch with no edge.
 
     Those are centromeres and other places that cannot be mapped. One caller bridges them and another does not, and
     both are unreliable nearby. A real change has edges in at least one set. The sets are whole, as --regions makes
-    no hole.
+    no data gap.
     """
     typical = int(min(np.median(a.size), np.median(b.size)))
     gaps = intersect(a.complement(), b.complement())
     stretches = between(distinct(a.start, a.end, b.start, b.end))
-    is_long = stretches.size > max(HOLE_BP, _HOLE_DOMAINS * typical)
+    is_long = stretches.size > max(DATA_GAP_BP, _DATA_GAP_DOMAINS * typical)
     reach = regions.widened(typical)
-    return covered_by(reach, gaps[gaps.size >= HOLE_BP]) + covered_by(reach, stretches[is_long]) > 0
+    return covered_by(reach, gaps[gaps.size >= DATA_GAP_BP]) + covered_by(reach, stretches[is_long]) > 0
 
 
 def _with_both_ends_near(a: Intervals, b: Intervals, tolerance: int) -> tuple[Ints, Ints]:

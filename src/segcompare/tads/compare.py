@@ -15,11 +15,12 @@ from segcompare.core.intervals import Intervals, between, covered_by, intersect
 from segcompare.core.options import DomainOptions, TadOptions
 from segcompare.core.prepare import Scope, nothing_shared, scope_warnings
 from segcompare.core.scores import BOUNDARY_CONTAINMENT, BOUNDARY_F1, JACCARD, TAD_SCORES, Score, Scores
+from segcompare.errors import flag
 from segcompare.tads import tables
 from segcompare.tads.axis import ComparedAxis
 from segcompare.tads.boundaries import BoundaryCounts, distance_to_nearest
 from segcompare.tads.chance import Baseline, chance_baseline
-from segcompare.tads.changes import CHANGES, classify, near_holes
+from segcompare.tads.changes import CHANGES, classify, near_data_gaps
 from segcompare.tads.scores import DomainOverlaps, score_domains
 from segcompare.units import NATS_PER_UNIT, count_of, first_few
 
@@ -70,7 +71,7 @@ class TadComparison(Comparison[DomainFacts]):
     @property
     def most_changed(self) -> pl.DataFrame:
         top = self.ranked_changes.head(5)
-        return top.filter(pl.col("near_a_hole") == pl.col("near_a_hole").first()).drop("near_a_hole")
+        return top.filter(pl.col("near_a_gap") == pl.col("near_a_gap").first()).drop("near_a_gap")
 
 
 def tolerance_for(sets: Sequence[DomainSet], options: DomainOptions) -> int:
@@ -100,7 +101,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
     on_genome_a, on_genome_b = axis.ruler.expand(sets.a), axis.ruler.expand(sets.b)
     is_stub = np.append(axis.stubs(on_genome_a, tolerance), axis.stubs(on_genome_b, tolerance))
     groups = classify(sets, on_genome_a, on_genome_b, tolerance, is_stub)
-    whole_a, whole_b = (scope.chroms.adopt(one.spans, one.chroms)[0] for one in (a, b))
+    whole_a, whole_b = (scope.chroms.move_here(one.spans, one.chroms)[0] for one in (a, b))
     changed_regions = tables.change_table(axis, sets, groups)
     boundaries_a, boundaries_b = axis.boundaries(sets.a, tolerance), axis.boundaries(sets.b, tolerance)
     boundaries = tables.boundary_table(axis, boundaries_a, boundaries_b, tolerance)
@@ -147,7 +148,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
         boundaries=boundaries,
         lost_and_gained=lost_and_gained,
         changed_regions=changed_regions,
-        ranked_changes=tables.ranked_changes(changed_regions, near_holes(groups.spans, whole_a, whole_b)),
+        ranked_changes=tables.ranked_changes(changed_regions, near_data_gaps(groups.spans, whole_a, whole_b)),
         difference=tables.difference_table(axis, sets, options.log_base),
     )
 
@@ -158,7 +159,7 @@ def _changed_boundaries(
     """Not all that are unmatched have changed: two may compete for one partner, or a cut may hide it."""
     distance = distance_to_nearest(ours, theirs)
     has_changed = (distance > tolerance) & ~axis.near_cuts(ours, tolerance)
-    strength = np.where(near_holes(ours, *whole), 0, distance)
+    strength = np.where(near_data_gaps(ours, *whole), 0, distance)
     return ChangedBoundaries(ours[has_changed], strength[has_changed])
 
 
@@ -180,8 +181,8 @@ def nesting_warnings(nested: list[str]) -> list[str]:
         return []
     undefined = ", ".join(score.name for score in TAD_SCORES if score.needs_partition)
     return [
-        f"{undefined} are undefined, as they need a partition and the domains of {first_few(nested)} "
-        "nest or overlap; give --flatten outer (join what overlaps) or --flatten inner (cut at every edge)"
+        f"{undefined} are undefined, as the domains of {first_few(nested)} nest or overlap; "
+        f"give {flag('--flatten outer')} (join what overlaps) or {flag('--flatten inner')} (cut at every edge)"
     ]
 
 
@@ -194,7 +195,8 @@ def _one_sided_warnings(axis: ComparedAxis, name: str, ours: Intervals, theirs: 
     places = list(map(axis.scope.chroms.describe, one_sided.start.tolist(), one_sided.end.tolist()))
     return [
         f"only {name} covers {count_of(len(places), 'region')} of over 5 Mb ({first_few(places, 3)}); if the other "
-        "file is cut short or masked there, the domains read as lost or gained: leave them out with --exclude"
+        "file is cut short or masked there, the domains read as lost or gained: leave them out with "
+        f"{flag('--exclude')}"
     ]
 
 
@@ -212,4 +214,4 @@ def _unrelated_warnings(chance: Mapping[Score, Baseline]) -> list[str]:
     adjusted = [chance[score].adjusted for score in (JACCARD, BOUNDARY_CONTAINMENT) if score in chance]
     if not adjusted or any(value is None or value >= _UNRELATED_ADJUSTED for value in adjusted):
         return []
-    return ["these sets are little more alike than unrelated ones; two genome builds would look so too: check both"]
+    return ["these sets are hardly more alike than unrelated ones; two genome builds would look so too: check both"]

@@ -62,10 +62,10 @@ def change_table(axis: ComparedAxis, sets: DomainOverlaps, groups: DomainGroups)
     return table.filter(pl.col("change") != "conserved")
 
 
-def ranked_changes(changed_regions: pl.DataFrame, near_a_hole: Mask) -> pl.DataFrame:
-    """The groups with the most unmatched bases first, but last those beside a hole, which is told for every group."""
-    flagged = changed_regions.with_columns(near_a_hole=near_a_hole[changed_regions["group"].to_numpy() - 1])
-    return flagged.sort("near_a_hole", -pl.col("unmatched_bp"), maintain_order=True)
+def ranked_changes(changed_regions: pl.DataFrame, near_a_gap: Mask) -> pl.DataFrame:
+    """The groups with the most unmatched bases first, but those beside a gap in the data last."""
+    flagged = changed_regions.with_columns(near_a_gap=near_a_gap[changed_regions["group"].to_numpy() - 1])
+    return flagged.sort("near_a_gap", -pl.col("unmatched_bp"), maintain_order=True)
 
 
 def chromosome_table(axis: ComparedAxis, sets: DomainOverlaps, scores: ChromosomeScores) -> pl.DataFrame:

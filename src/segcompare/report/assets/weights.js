@@ -15,7 +15,7 @@ widgets.weights = ({ own, steps, terms }, view, datasets) => {
       ? "This is the run's own weight."
       : `${step.differing} of the matches or verdicts differ from the run's. The answer, the tables of matches and ` +
         "Methods follow the slider; the other figures and the files do not.";
-    document.querySelector(".answer").textContent = step.answer;
+    document.querySelector(".answer").replaceChildren(...step.answer.map((textContent) => Object.assign(document.createElement("li"), { textContent })));
     document.querySelector(".methods").textContent = step.methods;
     for (const table of liveTables.filter(({ caption }) => Object.hasOwn(step.tables, caption))) {
       const original = steps[own].tables[table.caption];

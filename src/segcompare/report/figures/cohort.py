@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.geometry import clustered, distances, mapped
 from segcompare.core.arrays import Floats, ratio
@@ -24,7 +24,7 @@ _NO_GROUP = "(no group)"
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left")
 
 
-def figures(result: CohortComparison, annotations: Annotations) -> list[Figure]:
+def figures(result: CohortComparison, gene_results: GeneResults) -> list[Figure]:
     samples = result.samples.with_columns(pl.col("group").fill_null(_NO_GROUP))
     drawn = [_heatmap(result, samples), _map(result, samples), _spread(result)]
     if result.groups and samples["to_own_group"].count():
@@ -32,7 +32,7 @@ def figures(result: CohortComparison, annotations: Annotations) -> list[Figure]:
     if result.differences:
         if result.differences.regions["q"].count():
             drawn.append(effect_figure(result.differences.regions, result.differences.fdr))
-        drawn.append(groups_locus(result, result.differences, annotations))
+        drawn.append(groups_locus(result, result.differences, gene_results))
     return drawn
 
 
@@ -239,7 +239,7 @@ def _map(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     x, y = (
         quantity(
             f"axis_{axis + 1}",
-            f"axis {axis + 1} ({shares[axis]:.0%} of the spread)",
+            f"axis {axis + 1} ({shares[axis]:.0%} of the variance)",
             scale=_same_scale(frame, "axis_1", "axis_2"),
         )
         for axis in (0, 1)
@@ -284,7 +284,11 @@ def _spread(result: CohortComparison) -> Figure:
     }
     if not result.groups:
         return Figure(
-            name="spread", title="The spread of scores", guide="How many pairs reach each score.", data=frame, spec=spec
+            name="spread",
+            title="The distribution of scores",
+            guide="How many pairs reach each score.",
+            data=frame,
+            spec=spec,
         )
     guide = "Groups are distinct where the two kinds of pair do not overlap. Each panel has its own count axis."
     return Figure(name="spread", title="Within against between groups", guide=guide, data=frame, spec=spec)
@@ -308,4 +312,4 @@ def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         f"A sample {'below' if result.leading_score.distance else 'above'} the dashed line is nearer to another "
         "group than to its own: check it for a swap or poor quality."
     )
-    return Figure(name="apart", title="Samples that stand apart", guide=guide, data=frame, spec=spec)
+    return Figure(name="apart", title="Samples that cluster with another group", guide=guide, data=frame, spec=spec)

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import Differences
 from segcompare.cohort.groups import group_members
@@ -57,7 +57,7 @@ def effect_figure(regions: pl.DataFrame, fdr: float) -> Figure:
     )
 
 
-def groups_locus(result: CohortComparison, differences: Differences, annotations: Annotations) -> Figure:
+def groups_locus(result: CohortComparison, differences: Differences, gene_results: GeneResults) -> Figure:
     members = group_members([facts.group for facts in result.inputs])
     per_group = max(1, _MOST_SAMPLES // len(members))
     samples = [sample for group in members.values() for sample in group[:per_group]][:_MOST_SAMPLES]
@@ -78,7 +78,7 @@ def groups_locus(result: CohortComparison, differences: Differences, annotations
 
     rows = differences.strongest(MOST_TABLE_ROWS, passing_only=False)
     rows = rows.select("chrom", "start", "end", "group_from", "group_to", "from", "to", "effect", "q")
-    rows = annotations.with_genes(rows, reach=result.kind.gene_reach)
+    rows = gene_results.with_genes(rows, reach=result.kind.gene_reach)
     table = DataTable(
         caption="The strongest differences", rows=rows, file="differences.bed", rows_in_file=differences.regions.height
     )
@@ -88,7 +88,7 @@ def groups_locus(result: CohortComparison, differences: Differences, annotations
     guide = f"A track per sample. Under them are the differences, in grey where q is over {differences.fdr:g}."
     if len(samples) < sum(map(len, members.values())):
         guide += f" Only the first {per_group} samples of each group are drawn."
-    return locus_figure("locus", guide, locus, annotations)
+    return locus_figure("locus", guide, locus, gene_results)
 
 
 def _difference_tracks(result: CohortComparison, differences: Differences, *, is_of_states: bool) -> list[Track]:

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.core.arrays import Ints
 from segcompare.core.chromosomes import chromosome_of, position
 from segcompare.core.intervals import Intervals, concatenated, covered_by
@@ -60,9 +60,9 @@ class Locus:
 
 
 def locus_figure(
-    name: str, guide: str, locus: Locus, annotations: Annotations, names_after: Mapping[str, str] | None = None
+    name: str, guide: str, locus: Locus, gene_results: GeneResults, names_after: Mapping[str, str] | None = None
 ) -> Figure:
-    locus = _with_landmarks(locus, annotations, names_after)
+    locus = _with_genes_and_features(locus, gene_results, names_after)
     top = locus.tables[0].rows.head(1)
     first_span = next(track.spans[:1] for track in locus.tracks if len(track.spans))
     window = locus.surroundings(top if top.height else locus.scope.chroms.frame(first_span))
@@ -82,22 +82,22 @@ def locus_figure(
     )
 
 
-def _with_landmarks(locus: Locus, annotations: Annotations, names_after: Mapping[str, str] | None) -> Locus:
+def _with_genes_and_features(locus: Locus, gene_results: GeneResults, names_after: Mapping[str, str] | None) -> Locus:
     tracks, tables, colors = list(locus.tracks), list(locus.tables), dict(locus.colors)
-    for feature in annotations.landmarks.features:
+    for feature in gene_results.given.features:
         tracks.append(Track(name=feature.name, spans=feature.spans, kind=_FEATURE))
         colors[_FEATURE] = "#666666"
-    if genes := annotations.landmarks.genes:
+    if genes := gene_results.given.genes:
         names = genes.table["gene"][genes.bodies.gene]
         tracks.append(Track(name="genes", spans=genes.bodies.spans, kind=_GENE, label=names, is_genes=True))
         colors[_GENE] = "#222222"
-    if annotations.genes is not None:
-        rows = with_names_after(annotations.genes.head(MOST_TABLE_ROWS), names_after)
+    if gene_results.genes is not None:
+        rows = with_names_after(gene_results.genes.head(MOST_TABLE_ROWS), names_after)
         rows = rows.drop("promoter_bp", "body_bp", strict=False)
         rows = rows.select("gene", "chrom", "start", "end", "^q$", pl.exclude("gene", "chrom", "start", "end", "q"))
         tables.append(
             DataTable(
-                caption="The most affected genes", rows=rows, file="genes.tsv", rows_in_file=annotations.genes.height
+                caption="The most changed genes", rows=rows, file="genes.tsv", rows_in_file=gene_results.genes.height
             )
         )
     return replace(locus, tracks=tracks, tables=tables, colors=colors)

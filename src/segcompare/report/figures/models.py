@@ -68,7 +68,7 @@ def _series(result: ModelComparison) -> Figure:
     for pair in pairs:
         for row, fate in enumerate(pair.fates[:MOST_STATES]):
             outcome = [] if fate.outcome == "persists" else [f"{fate.outcome}:" if fate.partners else fate.outcome]
-            lines = [*outcome, *fate.partners, *(["(close)"] if fate.close else [])]
+            lines = [*outcome, *fate.partners, *(["(uncertain)"] if fate.close else [])]
             cells.append((row, fate.match.state, pair.name, lines, fate.match.emission_distance))
         new_states = [match.state for match in pair.matches.b if match.verdict == "none"]
         cells.append((len(states), _NEW_STATES, pair.name, new_states or ["-"], None))
@@ -124,7 +124,7 @@ def _series(result: ModelComparison) -> Figure:
         },
     ]
     guide = (
-        "Each cell names the partners of a state of the reference in one model. Dark means that the nearest is alike."
+        "Each cell names the matches of a state of the reference in one model. Dark means that the nearest is alike."
     )
     if len(pairs) < len(result.pairs) or len(states) < len(pairs[0].fates):
         guide += f" Only the first {MOST_STATES} states and {_MOST_MODELS} models are drawn."

@@ -64,7 +64,7 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
     nodes = pl.concat(bars)
     return Figure(
         name="sankey",
-        title="Where the bases go",
+        title="How the states overlap",
         guide=guide,
         data=frame,
         spec=_spec(frame, nodes, height, line, result.names),

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
 from segcompare.core.palette import NEUTRAL, state_colors, visible
@@ -54,7 +54,7 @@ class _Shown:
     note: str
 
 
-def figures(result: StateComparison, annotations: Annotations) -> list[Figure]:
+def figures(result: StateComparison, gene_results: GeneResults) -> list[Figure]:
     evidence = result.evidence
     rows, columns = _largest(evidence.bases_a), _largest(evidence.bases_b)
     axes = [
@@ -71,22 +71,24 @@ def figures(result: StateComparison, annotations: Annotations) -> list[Figure]:
     if evidence.emissions:
         by_emissions = [_emissions(result, shown, evidence.emissions), _distance(shown)]
         if all_drawn and result.rule.name != "namesake":
-            score = replace(score, widget=partial(_weight_slider, result, annotations))
+            score = replace(score, widget=partial(_weight_slider, result, gene_results))
     drawn = [score, sankey(result, rows, columns, note), *by_emissions, _enrichment(shown, evidence.margins)]
     if result.chromosomes.height > 1:
         drawn.append(per_chromosome(result.chromosomes, (NMI, ARI, AGREEMENT, KAPPA)))
     if result.changes:
-        drawn.append(_locus(result, result.changes, annotations))
+        drawn.append(_locus(result, result.changes, gene_results))
     return drawn
 
 
-def _locus(result: StateComparison, changes: StateChanges, annotations: Annotations) -> Figure:
+def _locus(result: StateComparison, changes: StateChanges, gene_results: GeneResults) -> Figure:
     """A state of B has the colour of its counterpart, so that what is alike looks alike."""
     placed_a, placed_b = result.placed
-    given_colors = result.b.segments.colors | result.a.segments.colors if result.namesakes else result.a.segments.colors
+    given_colors = (
+        result.b.segments.colors | result.a.segments.colors if result.same_label else result.a.segments.colors
+    )
     colors = dict(zip(placed_a.labels, state_colors(placed_a.labels, given_colors), strict=True))
     names_of_b = result.names_of_b()
-    of_both = state_colors(placed_a.labels + placed_b.labels, given_colors if result.namesakes else {})
+    of_both = state_colors(placed_a.labels + placed_b.labels, given_colors if result.same_label else {})
     own_colors = of_both[len(colors) :]
     for match, own_color in zip(result.matches.b, own_colors, strict=True):
         colors.setdefault(names_of_b[match.state], colors[match.counterpart] if match.counterpart else own_color)
@@ -113,15 +115,15 @@ def _locus(result: StateComparison, changes: StateChanges, annotations: Annotati
     )
     table = DataTable(
         caption="The longest changed regions",
-        rows=annotations.with_genes(rows),
+        rows=gene_results.with_genes(rows),
         file="changes.bed",
         rows_in_file=regions.height,
     )
     locus = Locus(scope=result.scope, tracks=tracks, colors=colors, tables=[table], flank=20_000)
-    return locus_figure("locus", "Each input's states, and under them the changes.", locus, annotations, names_of_b)
+    return locus_figure("locus", "Each input's states, and under them the changes.", locus, gene_results, names_of_b)
 
 
-def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
+def _weight_slider(result: StateComparison, gene_results: GeneResults) -> Widget:
     """The whole result at each step of the slider, so that the page repeats none of the matching."""
     own = result.evidence.weights.emission_share
     weights = sorted({*(step / _SLIDER_STEPS for step in range(_SLIDER_STEPS + 1)), round(own, 6)})
@@ -136,8 +138,8 @@ def _weight_slider(result: StateComparison, annotations: Annotations) -> Widget:
                 "factors": reweighted.evidence.weights.factors(),
                 "links": [[*states, verdict] for states, verdict in reweighted.matches.links().items()],
                 "differing": sum((old.match, old.verdict) != (new.match, new.verdict) for old, new in both),
-                "answer": " ".join(answer(reweighted, annotations)),
-                "methods": methods(reweighted, annotations),
+                "answer": answer(reweighted, gene_results),
+                "methods": methods(reweighted, gene_results),
                 "tables": {table.caption: table.rows for table in match_tables(reweighted)},
             }
         )
@@ -262,7 +264,7 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
     }
     guide = (
         "Each row is a match at this run's weights, so a state that is split appears more than once. A state beside "
-        f"an empty row has no counterpart.{shown.note}"
+        f"an empty row has no match.{shown.note}"
     )
     if len(marks) < len(emissions.marks):
         guide += f" Only the {_MOST_MARKS} marks that vary most are drawn."

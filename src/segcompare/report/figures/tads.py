@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.core.palette import BLUE, CHANGE_COLORS, GREEN, NEUTRAL, ORANGE
 from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, MOC
 from segcompare.report.figures.figure import DataTable, Figure, Spec, category, quantity, tooltips
@@ -14,10 +14,10 @@ from segcompare.report.figures.shared import per_chromosome
 from segcompare.tads.compare import TadComparison
 
 
-def figures(result: TadComparison, annotations: Annotations) -> list[Figure]:
+def figures(result: TadComparison, gene_results: GeneResults) -> list[Figure]:
     return [
         _chance(result),
-        _locus(result, annotations),
+        _locus(result, gene_results),
         _changes(result),
         per_chromosome(result.chromosomes, (JACCARD_UNTRIMMED, BOUNDARY_F1, MOC, DOMAIN_VI)),
         _curve(result),
@@ -83,29 +83,27 @@ def _chance(result: TadComparison) -> Figure:
     if distances:
         panels.append(panel(distances, "distance (0 is identical)", {"zero": True}))
     guide = "Blue is what the two sets score. " + (
-        "Grey is their score with the domains in random order; adjusted is the share of the way on to identical."
+        "Grey is their score with the domains in random order; adjusted runs from chance (0) to identical (1)."
         if result.chance
-        else "No chance baseline was drawn."
+        else "Chance was not estimated."
     )
     return Figure(name="chance", title="Observed against chance", guide=guide, data=frame, spec={"vconcat": panels})
 
 
-def _locus(result: TadComparison, annotations: Annotations) -> Figure:
+def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
     tracks = []
     for side, name, spans in zip("ab", result.names, result.spans, strict=True):
         change = result.domains.filter(side=side)["change"]
         tracks.append(Track(name=name, spans=spans[change.is_not_null().to_numpy()], kind=change.drop_nulls()))
     rows = result.ranked_changes.head(MOST_TABLE_ROWS)
-    rows = annotations.with_genes(rows.select("chrom", "start", "end", "change", "unmatched_bp", "near_a_hole"))
+    rows = gene_results.with_genes(rows.select("chrom", "start", "end", "change", "unmatched_bp", "near_a_gap"))
     table = DataTable(
         caption="The most changed regions", rows=rows, file="changes.bed", rows_in_file=result.changed_regions.height
     )
     flank = int(2 * max(facts.median_domain_bp for facts in result.inputs))
     locus = Locus(scope=result.scope, tracks=tracks, colors=CHANGE_COLORS, tables=[table], flank=flank)
-    guide = (
-        "Each bar is a domain, coloured by what became of it. Nested domains lie under each other, and gaps are white."
-    )
-    return locus_figure("domains", guide, locus, annotations)
+    guide = "Each bar is a domain, coloured by its change. Nested domains lie under each other, and gaps are white."
+    return locus_figure("domains", guide, locus, gene_results)
 
 
 def _changes(result: TadComparison) -> Figure:
@@ -128,7 +126,7 @@ def _changes(result: TadComparison) -> Figure:
         name="changes",
         data_name="change_counts",
         subject="Read from the first set to the second.",
-        title="What became of the domains",
+        title="Changes of domains",
         guide=guide,
         data=frame,
         spec=spec,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import Differences, DifferenceTotal
 from segcompare.cohort.tads import TADS
@@ -13,9 +13,9 @@ from segcompare.core.options import StateCohortOptions, TadCohortOptions
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words.glossary import glossary
 from segcompare.report.words.shared import (
-    annotation_methods,
-    annotation_tables,
+    gene_methods,
     gene_sentences,
+    gene_tables,
     input_methods,
     place,
     significance,
@@ -28,19 +28,19 @@ _MOST_PAIRS = 5
 _MOST_CONTRASTS = 3
 
 
-def summary(result: CohortComparison, annotations: Annotations) -> Summary:
+def summary(result: CohortComparison, gene_results: GeneResults) -> Summary:
     score = result.leading_score
     ranked = result.pairs.drop_nulls(score.name).sort(score.name, descending=not score.distance, maintain_order=True)
     ranked = ranked.select("a", "b", score.name)
     values = ranked[score.name].to_numpy()
     answer = [
         *_difference_sentences(result),
-        *_gene_sentences(result, annotations),
+        *_gene_sentences(result, gene_results),
         f"Over {count_of(len(values), 'pair')}, {score.name} runs from {number(values.min(), 2)} to "
         f"{number(values.max(), 2)}, with a median of {number(float(np.median(values)), 2)}.",
         *(_group_sentences(result) or [f"The most alike are {ranked['a'][0]} and {ranked['b'][0]}."]),
     ]
-    tables = [*_difference_tables(result, annotations), *annotation_tables(annotations), *_group_tables(result)]
+    tables = [*_difference_tables(result, gene_results), *gene_tables(gene_results), *_group_tables(result)]
     if result.options.rank_by:
         tables.append(_ranking_table(result, result.options.rank_by))
     else:
@@ -60,7 +60,7 @@ def summary(result: CohortComparison, annotations: Annotations) -> Summary:
         answer=answer,
         tables=tables,
         remarks=remarks,
-        methods=" ".join([_methods(result), *annotation_methods(annotations, of_boundaries=result.kind == TADS)]),
+        methods=" ".join([_methods(result), *gene_methods(gene_results, of_boundaries=result.kind == TADS)]),
         glossary=glossary(
             (score.name for score in result.matrices), ["effect", "q", "noise floor"] if result.differences else []
         ),
@@ -77,7 +77,9 @@ def _ranking_table(result: CohortComparison, name: str) -> TextTable:
         rows.append((str(rank), other, number(score), *extent))
     own = facts[name]
     caption = f"Most like {name} ({own.count:,} {own.made_of}, bins of {format_bp(own.bases.bin_size)})"
-    return TextTable(caption, ("rank", "sample", result.leading_score.name, own.made_of, "bins", "covers"), rows)
+    return TextTable(
+        caption, ("rank", "sample", result.leading_score.name, own.made_of, "bins", "covers"), rows, "neighbours.tsv"
+    )
 
 
 def _group_sentences(result: CohortComparison) -> list[str]:
@@ -88,8 +90,8 @@ def _group_sentences(result: CohortComparison) -> list[str]:
         f"(p = {test.p:.2g}; the least possible is {test.p_min:.2g})."
     ]
     if apart := result.samples.filter("apart")["name"].to_list():
-        return [*sentences, f"Nearer to another group than to their own: {first_few(apart)}."]
-    return [*sentences, "Every sample is nearest to its own group."]
+        return [*sentences, f"Clusters with another group: {first_few(apart)}."]
+    return [*sentences, "Every sample clusters with its own group."]
 
 
 def _pair_table(caption: str, ranked: pl.DataFrame) -> TextTable:
@@ -104,13 +106,13 @@ def _group_tables(result: CohortComparison) -> list[TextTable]:
         (score.name, number(test.within), number(test.between), significance(test.p))
         for score, test in result.groups.items()
     ]
-    return [TextTable("Within against between groups", ("score", "within", "between", "p"), rows)]
+    return [TextTable("Within against between groups", ("score", "within", "between", "p"), rows, screen_rows=0)]
 
 
-def _gene_sentences(result: CohortComparison, annotations: Annotations) -> list[str]:
-    if annotations.genes is not None and not (result.differences and result.differences.is_listed):
+def _gene_sentences(result: CohortComparison, gene_results: GeneResults) -> list[str]:
+    if gene_results.genes is not None and not (result.differences and result.differences.is_listed):
         return ["Genes were not tested, as no differences between groups are listed; the warnings say why."]
-    return gene_sentences(annotations, result.options.fdr)
+    return gene_sentences(gene_results, result.options.fdr)
 
 
 def _difference_sentences(result: CohortComparison) -> list[str]:
@@ -134,7 +136,7 @@ def _difference_sentences(result: CohortComparison) -> list[str]:
             if total.passing is not None
         ]
         if own:
-            sentences.append(f"Particular to one group: {first_few(own, 6)}.")
+            sentences.append(f"Group-specific: {first_few(own, 6)}.")
     return sentences
 
 
@@ -163,7 +165,7 @@ def _counted(count: int, unit: str) -> str:
     return count_of(count, "region") if unit == "bp" else count_of(count, "boundary", "boundaries")
 
 
-def _difference_tables(result: CohortComparison, annotations: Annotations) -> list[TextTable]:
+def _difference_tables(result: CohortComparison, gene_results: GeneResults) -> list[TextTable]:
     differences = result.differences
     if differences is None:
         return []
@@ -183,7 +185,7 @@ def _difference_tables(result: CohortComparison, annotations: Annotations) -> li
 
     strongest, kinds = differences.strongest(_MOST_PAIRS), differences.by_kind
     if strongest.height:
-        strongest = annotations.with_genes(strongest, reach=result.kind.gene_reach)
+        strongest = gene_results.with_genes(strongest, reach=result.kind.gene_reach)
         shown = strongest.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
         rows = [
             (place(chrom, start, end), f"{before} in {one}", f"{after} in {other}", number(effect, 2), significance(q))

@@ -13,9 +13,8 @@ from segcompare.version import __version__
 
 _VERBS = {"splits": "split", "merges": "merged", "vanishes": "vanished", "unknown": "not judged"}
 _REMARK = (
-    "persists: a mutual match; splits: several states of the other model match it; merges: its match prefers "
-    "another state; vanishes: it has no counterpart; unknown: it consists of marks that the other lacks; "
-    "close: could as well be otherwise."
+    "persists: it has a mutual match. splits: several states of the other model match it. merges: it is part of its "
+    "match. vanishes: it has no match. unknown: it is made of marks that the other model lacks."
 )
 
 
@@ -29,7 +28,7 @@ def summary(result: ModelComparison) -> Summary:
         (pair,) = result.pairs
         title = f"Models: {reference} (A) against {pair.name} (B)"
         marks = count_of(len(pair.emissions.marks), "shared mark")
-        answer = [f"The models are compared over {marks}.", *match_sentences(pair.matches)]
+        answer = [*match_sentences(pair.matches), f"The models were compared by {marks}."]
         tables = _pair_tables(pair)
     return Summary(
         title=title,
@@ -37,12 +36,12 @@ def summary(result: ModelComparison) -> Summary:
         tables=tables,
         remarks=[_REMARK],
         methods=_methods(result),
-        glossary=glossary("mutual", "partial", "unknown", "close"),
+        glossary=glossary("mutual", "partial", "unknown", "uncertain"),
     )
 
 
 def _pair_tables(pair: ModelPair) -> list[TextTable]:
-    header = ["state", "match", "verdict", "runner-up", "distance", "r"]
+    header = ["state", "match", "verdict", "second best", "distance", "r"]
     of_a = [[*_cells(fate.match), _fate(fate), fate.match.reason] for fate in pair.fates]
     of_b = [[*_cells(match), match.reason] for match in pair.matches.b]
     return [
@@ -57,7 +56,7 @@ def _cells(match: Match) -> list[str]:
 
 
 def _fate(fate: Fate) -> str:
-    outcome = f"{fate.outcome} (close)" if fate.close else fate.outcome
+    outcome = f"{fate.outcome} (uncertain)" if fate.close else fate.outcome
     return f"{outcome}: {', '.join(fate.partners)}" if fate.partners else outcome
 
 
@@ -70,13 +69,10 @@ def _series_answer(pairs: Sequence[ModelPair]) -> list[str]:
     answer = [f"Of the reference's {count_of(len(outcomes), 'state')}, {steady} persist in every model."]
     close = {(fate.match.state, fate.outcome) for pair in pairs for fate in pair.fates}
     close -= {(fate.match.state, fate.outcome) for pair in pairs for fate in pair.fates if not fate.close}
-    clauses = []
     for outcome, verb in _VERBS.items():
         if states := [state for state, own in outcomes.items() if outcome in own]:
-            marked = [f"{state} (close)" if (state, outcome) in close else state for state in states]
-            clauses.append(f"{verb} in some model: {first_few(marked, 8)}")
-    if sentence := "; ".join(clauses):
-        answer.append(f"{sentence[0].upper()}{sentence[1:]}.")
+            marked = [f"{state} (uncertain)" if (state, outcome) in close else state for state in states]
+            answer.append(f"{verb.capitalize()} in at least one model: {first_few(marked, 8)}.")
     return answer
 
 
@@ -98,7 +94,7 @@ def _series_tables(pairs: Sequence[ModelPair]) -> list[TextTable]:
 def _methods(result: ModelComparison) -> str:
     how = "the nearest state" if result.rule.name == "best" else "a state by optimal assignment"
     if result.pairs[0].emissions.are_probabilities:
-        how += ", and was held to have no counterpart if a mark's probability differed by more than 0.5"
+        how += ", and had no match if a mark's probability differed by more than 0.5"
     how += max((unknown_clause(pair.emissions) for pair in result.pairs), key=len)
     return (
         f"Models were compared with segcompare {__version__} by the Euclidean distance between their states' emissions "

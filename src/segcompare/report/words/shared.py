@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from segcompare.annotate.results import Annotations
+from segcompare.annotate.results import GeneResults
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.prepare import Scope
 from segcompare.report.summary import TextTable
@@ -35,32 +35,32 @@ def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
     return TextTable(table.caption, [*table.header, "genes"], rows, table.file)
 
 
-def gene_sentences(annotations: Annotations, fdr: float | None = None) -> list[str]:
-    genes = annotations.genes
+def gene_sentences(gene_results: GeneResults, fdr: float | None = None) -> list[str]:
+    genes = gene_results.genes
     if genes is None:
         return []
     if fdr is not None:
         genes = genes.filter((pl.col("q") <= fdr).fill_null(True))
     names = genes["gene"].unique(maintain_order=True)
     if names.is_empty():
-        return ["No gene is affected."]
+        return ["No change was found at a gene."]
     top = ", ".join(names.head(_TOP_GENES))
     if "boundary" not in genes:
-        return [f"{count_of(len(names), 'gene')} changed, the most: {top}."]
+        return [f"{count_of(len(names), 'gene')} changed. The largest changes are in {top}."]
     spanning = genes.filter(distance=0)["gene"].n_unique()
     if spanning <= _TOP_GENES:
-        return [f"{count_of(len(names), 'gene')} beside a changed boundary, the nearest: {top}."]
-    return [f"Of {len(names):,} genes in the domains beside a changed boundary, {spanning:,} span one, such as {top}."]
+        return [f"{count_of(len(names), 'gene')} lie next to a changed boundary. The nearest are {top}."]
+    return [f"{spanning:,} genes lie across a changed boundary, such as {top}."]
 
 
-def annotation_tables(annotations: Annotations, names_after: Mapping[str, str] | None = None) -> list[TextTable]:
+def gene_tables(gene_results: GeneResults, names_after: Mapping[str, str] | None = None) -> list[TextTable]:
     tables = []
-    if annotations.genes is not None and annotations.genes.height:
-        tables.append(_gene_table(with_names_after(annotations.genes, names_after)))
-    if annotations.features is not None:
+    if gene_results.genes is not None and gene_results.genes.height:
+        tables.append(_gene_table(with_names_after(gene_results.genes, names_after)))
+    if gene_results.features is not None:
         rows = [
             (feature, sample, subset, percent(observed), percent(expected), times(fold, 2))
-            for feature, sample, subset, observed, expected, fold in annotations.features.rows()
+            for feature, sample, subset, observed, expected, fold in gene_results.features.rows()
         ]
         header = ("feature", "sample", "of", "observed", "expected", "enrichment")
         tables.append(TextTable("Enrichment for features", header, rows, "features.tsv"))
@@ -89,7 +89,7 @@ def _gene_table(genes: pl.DataFrame) -> TextTable:
     if "q" in top:
         columns["groups"] = [f"{one} to {other}" for one, other in top.select("group_from", "group_to").rows()]
         columns["q"] = [significance(q) for q in top["q"]]
-    return TextTable("The most affected genes", list(columns), list(zip(*columns.values(), strict=True)), "genes.tsv")
+    return TextTable("The most changed genes", list(columns), list(zip(*columns.values(), strict=True)), "genes.tsv")
 
 
 def input_methods(result: Comparison[InputFacts], scope: Scope, gap_label: str | None = None) -> list[str]:
@@ -113,7 +113,7 @@ def input_methods(result: Comparison[InputFacts], scope: Scope, gap_label: str |
     return sentences
 
 
-def annotation_methods(annotations: Annotations, *, of_boundaries: bool) -> list[str]:
+def gene_methods(gene_results: GeneResults, *, of_boundaries: bool) -> list[str]:
     of_genes = (
         "Genes were ranked by the changed shares of their promoters (2 kb on either side of each transcript's start) "
         "and of their bodies."
@@ -123,9 +123,9 @@ def annotation_methods(annotations: Annotations, *, of_boundaries: bool) -> list
         of_genes = "A changed boundary was assigned to the genes of the domains on either side of it."
         enrichment = "the share of boundaries with the feature within the tolerance, over that share by chance"
     sentences = []
-    if annotations.genes is not None and annotations.genes.height:
+    if gene_results.genes is not None and gene_results.genes.height:
         sentences.append(of_genes)
-    if annotations.features is not None:
-        names = ", ".join(feature.name for feature in annotations.landmarks.features)
+    if gene_results.features is not None:
+        names = ", ".join(feature.name for feature in gene_results.given.features)
         sentences.append(f"Enrichment for {names} is {enrichment}.")
     return sentences

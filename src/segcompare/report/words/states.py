@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from segcompare.annotate.results import Annotations
-from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_name, by_rank
+from segcompare.annotate.results import GeneResults
+from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_rank
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words.glossary import glossary
 from segcompare.report.words.shared import (
-    annotation_methods,
-    annotation_tables,
+    gene_methods,
     gene_sentences,
+    gene_tables,
     input_methods,
     place,
     times,
@@ -24,72 +24,62 @@ from segcompare.units import count_of, first_few, format_bp, number, percent
 from segcompare.version import __version__
 
 _RULES = {
-    "best": "its highest-scoring partner",
-    "one-to-one": "a partner by optimal assignment",
+    "best": "the state with the highest score",
+    "one-to-one": "a state by optimal assignment",
     "assigned": (
-        "a partner by optimal assignment or, where that pair had under 0.7 of the normalised pointwise mutual "
-        "information that one of its states could reach, the state with the most"
+        "a state by optimal assignment or, where that pair had under 0.7 of the normalised pointwise mutual "
+        "information that one of its states could reach, to the state with the most"
     ),
-    "namesake": "the state of the same label",
+    "namesake": "the state with the same label",
 }
+VERDICTS = (
+    "mutual: each is the other's best match. partial: part of a split or merged state. none: no match. "
+    "unknown: cannot be judged."
+)
 
 
-def summary(result: StateComparison, annotations: Annotations) -> Summary:
-    emissions = result.evidence.emissions is not None
-    scores = [
-        (score.name, number(value), score.meaning.format(log_base=result.options.log_base))
-        for score, value in by_rank(result.scores).items()
-    ]
-    tables = [TextTable("Whole annotation", ("score", "value", "meaning"), scores), *match_tables(result)]
+def summary(result: StateComparison, gene_results: GeneResults) -> Summary:
+    scores = [(score.name, number(value), score.meaning) for score, value in by_rank(result.scores).items()]
+    tables = [*match_tables(result), TextTable("Scores", ("score", "value", "meaning"), scores, screen_rows=3)]
     names_of_b = result.names_of_b()
     if result.changes:
-        tables.append(_change_table(result.changes, result.compared_bp, names_of_b))
-        tables.append(_region_table(result.changes, annotations, names_of_b))
-    tables += annotation_tables(annotations, names_of_b)
-    remarks = [
-        "mutual: each is the other's partner; partial: one part of a split or merge; none: no counterpart; "
-        "unknown: cannot be judged; close: could as well be otherwise."
-    ]
-    if emissions:
-        remarks.append("'Holds at' is the range of emission weight over which the match stays the best.")
-    elif result.rule.name != "namesake":
-        remarks.append("These matches are from position alone: finding new states needs emissions.")
+        tables.append(_change_table(result.changes, names_of_b))
+        tables.append(_region_table(result.changes, gene_results, names_of_b))
+    terms = ["shift", "switch"] if result.changes else []
+    remarks = []
+    if result.rule.name != "namesake":
+        terms += ["mutual", "partial", "unknown", "uncertain", "stable at"]
+        remarks = [VERDICTS, "These matches are from position alone. Finding new states needs emissions."]
+        if result.evidence.emissions:
+            remarks[1] = "stable at: the emission weights at which the match stays the best."
     return Summary(
         title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
-        answer=answer(result, annotations),
-        tables=tables,
+        answer=answer(result, gene_results),
+        tables=tables + gene_tables(gene_results, names_of_b),
         remarks=remarks,
-        methods=methods(result, annotations),
-        glossary=glossary(
-            by_name(result.scores),
-            "mutual",
-            "partial",
-            "unknown",
-            "close",
-            "margin",
-            "enrichment",
-            ["holds at"] if emissions else [],
-            ["shift", "switch"] if result.changes else [],
-        ),
+        methods=methods(result, gene_results),
+        glossary=glossary((score.name for score in by_rank(result.scores)), "margin", "enrichment", terms),
     )
 
 
-def answer(result: StateComparison, annotations: Annotations) -> list[str]:
-    by_label = result.rule.name == "namesake"
-    opening = f"Over {format_bp(result.compared_bp)}, the two annotations {_likeness(result.scores)}."
+def answer(result: StateComparison, gene_results: GeneResults) -> list[str]:
+    likeness = [_likeness(result.scores, format_bp(result.compared_bp))]
     if inverted := result.inverted_chromosomes:
-        opening += (
-            f" On {first_few(inverted, 8)} they agree far less than by chance, as if one were inverted there: "
+        likeness.append(
+            f"On {first_few(inverted, 8)} they agree far less than by chance. One input may be inverted there: "
             "check that before you read it as change."
         )
-    of_matches = _namesake_sentences(result.matches) if by_label else match_sentences(result.matches)
-    of_changes = [*_change_sentences(result), *gene_sentences(annotations)]
-    if result.is_reweighted and of_changes:
-        of_changes.insert(0, "The changes do not follow the slider. At the weights of the run:")
-    return [opening, *of_matches, *of_changes]
+    changes = [*_change_sentences(result), *gene_sentences(gene_results)]
+    if result.is_reweighted:
+        changes = [f"At the weights of the run: {sentence}" for sentence in changes]
+    if result.rule.name == "namesake":
+        return [*likeness, *changes, *_same_label_sentences(result.matches)]
+    return [*match_sentences(result.matches), *changes, *likeness]
 
 
 def match_tables(result: StateComparison) -> list[TextTable]:
+    if result.rule.name == "namesake":
+        return [_size_table(result.matches)] if len(result.matches.a) > 2 else []
     emissions = result.evidence.emissions is not None
     return [
         _match_table("A's states in B", result.matches.a, emissions=emissions),
@@ -97,24 +87,40 @@ def match_tables(result: StateComparison) -> list[TextTable]:
     ]
 
 
-def methods(result: StateComparison, annotations: Annotations) -> str:
+def _size_table(matches: Matches) -> TextTable:
+    """For states that are matched by name."""
+    size_in_b = {match.state: format_bp(match.state_bp or 0) for match in matches.b}
+    rows = [
+        (
+            match.state,
+            format_bp(match.state_bp or 0),
+            size_in_b.get(match.match or "", "-"),
+            percent(match.share_in_match),
+        )
+        for match in matches.a
+    ]
+    rows += [(match.state, "-", size_in_b[match.state], "-") for match in matches.b if match.match is None]
+    return TextTable("The states, matched by name", ("state", "in A", "in B", "of A, same in B"), rows, "matches.tsv")
+
+
+def methods(result: StateComparison, gene_results: GeneResults) -> str:
     of_inputs = input_methods(result, result.scope, result.options.gap_label)
-    return " ".join([_matching_methods(result), *of_inputs, *annotation_methods(annotations, of_boundaries=False)])
+    return " ".join([_matching_methods(result), *of_inputs, *gene_methods(gene_results, of_boundaries=False)])
 
 
 def relabel_summary(title: str, matches: Sequence[Match], mapping: Mapping[str, str], *, emissions: bool) -> Summary:
     evidence = _match_table("", matches, emissions=emissions)
     rows = [[state, mapping[state], *rest] for state, *rest in evidence.rows]
-    table = TextTable("New names", ["state", "becomes", *evidence.header[1:]], rows)
+    table = TextTable("New names", ["state", "becomes", *evidence.header[1:]], rows, screen_rows=len(rows))
     remarks = []
     if close := [match.state for match in matches if match.close]:
-        remarks.append(f"Close calls, to check before you use their names: {first_few(close, 12)}.")
+        remarks.append(f"Uncertain, so check them before you use their names: {first_few(close, 12)}.")
     if unknown := [match.state for match in matches if match.verdict == "unknown" and not match.counterpart]:
         remarks.append(f"Not named, as they cannot be judged: {first_few(unknown, 12)}.")
     if not emissions:
         remarks.append("From position alone, nearly every state gets a name, even one that the reference lacks.")
     elif matches[0].state_bp is None:
-        remarks.append("These names are from emissions alone; a sample of the reference would add position.")
+        remarks.append("These names are from emissions alone; a segmentation of the reference would add position.")
     return Summary(title=title, answer=[], tables=[table], remarks=remarks, methods="")
 
 
@@ -125,34 +131,34 @@ def _change_sentences(result: StateComparison) -> list[str]:
         return ["No base changed state."]
     changed_bp = int(result.changes.totals["changed_bp"].sum())
     state_a, state_b, bases = result.changes.totals.row(0)[:3]
-    of_a, of_b = ("A's", "B's") if result.namesakes is None else ("state", "state")
     return [
-        f"{format_bp(changed_bp)} changed ({percent(changed_bp / result.compared_bp)}), most of all from {of_a} "
-        f"{state_a} to {of_b} {result.names_of_b()[state_b]}: {format_bp(bases)}."
+        f"{format_bp(changed_bp)} changed state ({percent(changed_bp / result.compared_bp)}). The largest change is "
+        f"from {state_a} to {result.names_of_b()[state_b]} ({format_bp(bases)})."
     ]
 
 
-def _likeness(scores: Scores) -> str:
+def _likeness(scores: Scores, compared: str) -> str:
     if scores[AGREEMENT] is not None:
-        return f"give {percent(scores[AGREEMENT])} of bases the same state (kappa {number(scores[KAPPA], 2)})"
+        return (
+            f"{percent(scores[AGREEMENT])} of the compared {compared} have the same state in both (kappa "
+            f"{number(scores[KAPPA], 2)})."
+        )
     if scores[NMI] is None:
-        return "have one state each"
-    return f"share {percent(scores[NMI])} of their information (nmi {number(scores[NMI], 2)})"
+        return f"Each input has only one state in the compared {compared}."
+    return f"The two share {percent(scores[NMI])} of their information (nmi), over {compared}."
 
 
 def match_sentences(matches: Matches) -> list[str]:
-    """How many states pair up, which are parts of one, and which have no counterpart."""
-    mutual = count_of(sum(match.verdict == "mutual" for match in matches.a), "mutual pair")
-    clauses = [f"A has {count_of(len(matches.a), 'state')} and B has {len(matches.b)}, with {mutual}"]
-    parts = _parts(matches.a, "A", "B") + _parts(matches.b, "B", "A")
-    clauses += parts[:3]
-    if len(parts) > 3:
-        clauses.append(f"and {len(parts) - 3} more such")
-    sentences = ["; ".join(clauses) + "."]
+    """How many states pair up, which are parts of one, and which have no match."""
+    mutual = sum(match.verdict == "mutual" for match in matches.a)
+    sentences = [f"{mutual} of A's {count_of(len(matches.a), 'state')} have a mutual match among B's {len(matches.b)}."]
+    if parts := _parts(matches.a, "A", "B") + _parts(matches.b, "B", "A"):
+        more = f"; and {len(parts) - 3} more" if len(parts) > 3 else ""
+        sentences.append(f"Split or merged: {'; '.join(parts[:3])}{more}.")
     remarkable: dict[str, Callable[[Match], bool]] = {
-        "No counterpart": lambda match: match.verdict == "none" and not match.close,
-        "Narrowly without a counterpart": lambda match: match.verdict == "none" and match.close,
-        "Close calls": lambda match: match.verdict != "none" and match.close,
+        "No match": lambda match: match.verdict == "none" and not match.close,
+        "No match (borderline)": lambda match: match.verdict == "none" and match.close,
+        "Uncertain matches": lambda match: match.verdict != "none" and match.close,
         "Cannot be judged": lambda match: match.verdict == "unknown",
     }
     for opening, chosen in remarkable.items():
@@ -165,20 +171,16 @@ def match_sentences(matches: Matches) -> list[str]:
     return sentences
 
 
-def _namesake_sentences(matches: Matches) -> list[str]:
-    sentences = ["The labels mean the same, so each state's match is its namesake."]
+def _same_label_sentences(matches: Matches) -> list[str]:
     moved, alone = [], []
     for ours, theirs, of_side in (("A", "B", matches.a), ("B", "A", matches.b)):
         for match in of_side:
             if match.match is None and match.state_bp:
                 alone.append(f"{ours}'s {match.state}")
             elif match.mostly_in not in (None, match.match):
-                moved.append(f"{ours}'s {match.state} in {theirs}'s {match.mostly_in}")
-    if moved:
-        sentences.append(f"Lying mostly elsewhere: {first_few(moved)}.")
-    if alone:
-        sentences.append(f"On one side only: {first_few(alone, 6)}.")
-    return sentences
+                moved.append(f"{ours}'s {match.state} is {match.mostly_in} in {theirs}")
+    sentences = [f"Mostly another state in the other input: {first_few(moved, 3)}."] if moved else []
+    return sentences + ([f"In one input only: {first_few(alone, 6)}."] if alone else [])
 
 
 def _parts(matches: Sequence[Match], ours: str, theirs: str) -> list[str]:
@@ -203,11 +205,11 @@ def _match_table(caption: str, matches: Sequence[Match], *, emissions: bool) -> 
         ("size", position, lambda match: format_bp(match.state_bp or 0)),
         ("match", True, lambda match: match.match or "-"),
         ("verdict", True, verdict_text),
-        ("runner-up", True, lambda match: match.runner_up or "-"),
+        ("second best", True, lambda match: match.runner_up or "-"),
         ("overlap", position, lambda match: percent(match.share_in_match)),
         ("enrichment", position, lambda match: times(match.fold_enrichment, 1)),
         ("distance", emissions, lambda match: number(match.emission_distance, 2)),
-        ("holds at", emissions and position, _weight_range),
+        ("stable at", emissions and position, _weight_range),
         ("", True, lambda match: match.reason),
     ]
     rows = [[cell(match) for _, shown, cell in columns if shown] for match in matches]
@@ -215,7 +217,7 @@ def _match_table(caption: str, matches: Sequence[Match], *, emissions: bool) -> 
 
 
 def verdict_text(match: Match) -> str:
-    return f"{match.verdict} (close)" if match.close else match.verdict
+    return f"{match.verdict} (uncertain)" if match.close else match.verdict
 
 
 def _weight_range(match: Match) -> str:
@@ -225,23 +227,17 @@ def _weight_range(match: Match) -> str:
     return "any" if (low, high) == (0, 1) else f"{low:.2f}-{high:.2f}"
 
 
-def _change_table(changes: StateChanges, compared_bp: int, names_of_b: Mapping[str, str]) -> TextTable:
-    switched = int(changes.totals["switch_bp"].sum())
-    shifted = int(changes.totals["shift_bp"].sum())
-    caption = (
-        f"Changed: {format_bp(switched)} switch state ({percent(switched / compared_bp)}), and "
-        f"{format_bp(shifted)} are shifted edges. The largest changes"
-    )
+def _change_table(changes: StateChanges, names_of_b: Mapping[str, str]) -> TextTable:
     rows = [
         (state_a, names_of_b[state_b], format_bp(switch_bp), format_bp(shift_bp), f"{regions:,}")
         for state_a, state_b, _, switch_bp, shift_bp, regions in changes.totals.head(8).rows()
     ]
-    header = ("in A", "in B", "switched", "shifted", "regions")
-    return TextTable(caption, header, rows, "changes.tsv", rows_in_file=changes.totals.height)
+    header = ("in A", "in B", "switched", "edge shifted", "regions")
+    return TextTable("The largest changes", header, rows, "changes.tsv", rows_in_file=changes.totals.height)
 
 
-def _region_table(changes: StateChanges, annotations: Annotations, names_of_b: Mapping[str, str]) -> TextTable:
-    longest = annotations.with_genes(changes.longest(5))
+def _region_table(changes: StateChanges, gene_results: GeneResults, names_of_b: Mapping[str, str]) -> TextTable:
+    longest = gene_results.with_genes(changes.longest(5))
     regions = longest.select("chrom", "start", "end", "state_a", "state_b").rows()
     rows = [(place(chrom, start, end), format_bp(end - start), a, names_of_b[b]) for chrom, start, end, a, b in regions]
     table = TextTable("The longest changed regions", ("region", "size", "in A", "in B"), rows, "changes.bed")
@@ -252,7 +248,7 @@ def unknown_clause(emissions: SharedMarks) -> str:
     if not emissions.only_a + emissions.only_b:
         return ""
     marks = first_few(emissions.only_a + emissions.only_b, 8)
-    return f"; states that consist mainly of a mark that one model lacks ({marks}) were left unjudged"
+    return f"; states that consist mainly of a mark that one model lacks ({marks}) were not judged"
 
 
 def _matching_methods(result: StateComparison) -> str:
@@ -267,24 +263,22 @@ def _matching_methods(result: StateComparison) -> str:
             limit = " or differed in a mark's probability by more than 0.5"
     how = _RULES[result.rule.name]
     if result.rule.name != "namesake":
-        how += f", and was held to have no counterpart if the pair was enriched at no margin{limit}"
-        if evidence.emissions and not result.rule.as_published:
+        how += f", and had no match if the pair was enriched at no margin{limit}"
+        if evidence.emissions and not result.rule.like_chromcompare:
             how += unknown_clause(evidence.emissions)
     scores = "normalised mutual information, the adjusted Rand index"
-    if result.namesakes is not None:
+    if result.same_label is not None:
         scores += ", agreement, Cohen's kappa"
     changes = ""
     if result.changes:
-        linked = (
-            "had different labels" if result.namesakes is not None else "were not counterparts at the run's weights"
-        )
-        if result.namesakes is None and evidence.emissions and unknown_clause(evidence.emissions):
-            linked += ", unless one was left unjudged and they looked alike in the shared marks"
-        changes = f" A base was held to have changed if its two states {linked}."
+        linked = "had different labels" if result.same_label is not None else "were not matched at the run's weights"
+        if result.same_label is None and evidence.emissions and unknown_clause(evidence.emissions):
+            linked += ", unless one was not judged and they looked alike in the shared marks"
+        changes = f" A base counted as changed if its two states {linked}."
     return (
         f"Chromatin states were compared with segcompare {__version__} over the {result.compared_bp:,} bases labelled "
         f"in both annotations. Pairs of states were scored by a weighted sum (weights {weights}) of {emissions}"
-        f"fold enrichment of overlap at margins of {margins} bp. Each state was given {how}. "
+        f"fold enrichment of overlap at margins of {margins} bp. Each state was matched to {how}. "
         f"Overall similarity was measured per base by {scores} and variation of information (log base "
         f"{result.options.log_base}).{changes}"
     )

@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from segcompare.annotate.results import Annotations
-from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, by_rank
+from segcompare.annotate.results import GeneResults
+from segcompare.core.scores import DOMAIN_VI, JACCARD_UNTRIMMED, by_rank
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words.glossary import glossary
 from segcompare.report.words.shared import (
-    annotation_methods,
-    annotation_tables,
+    gene_methods,
     gene_sentences,
+    gene_tables,
     input_methods,
     place,
     with_gene_names,
@@ -19,97 +19,68 @@ from segcompare.units import count_of, format_bp, number, percent
 from segcompare.version import __version__
 
 
-def summary(result: TadComparison, annotations: Annotations) -> Summary:
-    tables = [_score_table(result), _set_table(result)]
-    if result.changed_regions.height:
-        tables.append(_region_table(annotations.with_genes(result.most_changed)))
-    tables += annotation_tables(annotations)
-
-    conserved = result.changes["conserved"]
-    of_a, of_b = (percent(conserved / facts.domains) for facts in result.inputs)
-    answer = [
-        *_in_both_directions(result),
-        _verdict(result),
-        f"Conserved: {count_of(conserved, 'domain')} ({of_a} of A, {of_b} of B).",
-    ]
-    if others := [f"{count:,} {change}" for change, count in result.changes.items() if count and change != "conserved"]:
-        answer.append(f"Changes from A to B: {', '.join(others)}.")
-
-    answer += gene_sentences(annotations)
-
-    remarks = []
-    if result.chance:
-        remarks.append("Adjusted: 0 is what chance gives, 1 is identical.")
-    if result.scores[DOMAIN_VI] is not None:
-        remarks.append("For vi, vi_with_gaps and bp_distance, lower is more alike.")
+def summary(result: TadComparison, gene_results: GeneResults) -> Summary:
+    tables = [_score_table(result), _set_table(result), _region_table(gene_results.with_genes(result.most_changed))]
+    answer = [_verdict(result), *_boundary_sentences(result), *_domain_sentences(result), *gene_sentences(gene_results)]
+    remarks = ["adjusted: 0 is what chance gives, and 1 is identical."] if result.chance else []
     remarks.append(
-        "Even two replicates differ in about a quarter of their domains: to tell change from noise, compare groups of "
+        "Even two replicates differ in about a quarter of their domains. To tell change from noise, compare groups of "
         "replicates with `segcompare cohort tads --samples`."
     )
-    title = f"TADs: {result.names[0]} (A) against {result.names[1]} (B)"
-    of_annotations = annotation_methods(annotations, of_boundaries=True)
+    of_genes = gene_methods(gene_results, of_boundaries=True)
     return Summary(
-        title=title,
+        title=f"TADs: {result.names[0]} (A) against {result.names[1]} (B)",
         answer=answer,
-        tables=tables,
+        tables=tables + gene_tables(gene_results),
         remarks=remarks,
-        methods=" ".join([_methods(result), *input_methods(result, result.scope), *of_annotations]),
+        methods=" ".join([_methods(result), *input_methods(result, result.scope), *of_genes]),
         glossary=glossary((score.name for score in by_rank(result.scores)), result.changes, "boundary", "adjusted"),
     )
 
 
-def _in_both_directions(result: TadComparison) -> list[str]:
-    """A loss of domains shows in one direction only."""
-    counts = result.boundary_counts
-    a, b = result.inputs
-    sentences = []
-    if counts.a and counts.b:
-        terms = f"within {format_bp(counts.tolerance)}"
-        if result.chance and (f1 := result.chance[BOUNDARY_F1].expected) is not None:
-            by_chance = f1 * (counts.a + counts.b) / 2
-            terms += f"; by chance {percent(min(1, by_chance / counts.a))} and {percent(min(1, by_chance / counts.b))}"
-        sentences.append(
-            f"{percent(counts.share_a)} of A's {count_of(counts.a, 'boundary', 'boundaries')} are in B, and "
-            f"{percent(counts.share_b)} of B's {counts.b:,} are in A ({terms})."
-        )
-    in_b, in_a = (percent(result.compared_bp / facts.bases.selected_bp) for facts in result.inputs)
-    sentences.append(
-        f"A has {count_of(a.domains, 'domain')} and B has {b.domains:,}; "
-        f"B's cover {in_b} of A's bases, and A's {in_a} of B's."
-    )
-    return sentences
-
-
 def _verdict(result: TadComparison) -> str:
-    observed = f"Whole domains overlap with a Jaccard index of {number(result.scores[JACCARD_UNTRIMMED], 2)}"
+    observed = f"The domains overlap with a Jaccard index of {number(result.scores[JACCARD_UNTRIMMED], 2)}"
     if not result.chance:
-        return f"{observed}; no chance baseline was drawn, and unrelated sets often reach 0.45."
+        return f"{observed}. Chance was not estimated; unrelated sets often reach 0.45."
     chance = result.chance[JACCARD_UNTRIMMED]
-    opening = f"{observed}, where {number(chance.expected, 2)} is expected by chance"
-    least_p = 1 / (result.options.permutations + 1)
-    is_chance = chance.p > 0.05 >= least_p
+    sentence = f"{observed}; chance gives {number(chance.expected, 2)} (p = {chance.p:.2g})."
+    is_chance = chance.p > 0.05 >= 1 / (result.options.permutations + 1)
     if chance.adjusted is None or (is_chance and chance.adjusted > 0.5):
-        return f"{opening}: there are too few domains to tell these apart."
-    words = f"{percent(chance.adjusted)} of the way from chance to identical"
-    if is_chance:
-        words = "these sets cannot be told from unrelated ones, as would be so for two genome builds"
-    return f"{opening}: {words} (adjusted {number(chance.adjusted, 2)}, p = {chance.p:.2g})."
+        return f"{sentence} There are too few domains to tell the two apart."
+    return f"{sentence} The sets look unrelated, as two genome builds would." if is_chance else sentence
+
+
+def _boundary_sentences(result: TadComparison) -> list[str]:
+    """A loss shows in one direction only."""
+    counts = result.boundary_counts
+    if not (counts.a and counts.b):
+        return []
+    return [
+        f"{percent(counts.share_a)} of A's {count_of(counts.a, 'boundary', 'boundaries')} are in B, and "
+        f"{percent(counts.share_b)} of B's {counts.b:,} are in A (within {format_bp(counts.tolerance)})."
+    ]
+
+
+def _domain_sentences(result: TadComparison) -> list[str]:
+    a, b = result.inputs
+    in_b, in_a = (percent(result.compared_bp / facts.bases.selected_bp) for facts in result.inputs)
+    conserved = result.changes["conserved"]
+    sentences = [f"{conserved:,} of A's {count_of(a.domains, 'domain')} are conserved among B's {b.domains:,}."]
+    if others := [f"{count:,} {change}" for change, count in result.changes.items() if count and change != "conserved"]:
+        sentences.append(f"Changes from A to B: {', '.join(others)}.")
+    return [*sentences, f"B's domains cover {in_b} of A's, and A's cover {in_a} of B's."]
 
 
 def _score_table(result: TadComparison) -> TextTable:
-    tolerance = format_bp(result.boundary_counts.tolerance)
-    vi_bound = number(result.vi_upper_bound, 1)
     rows = []
     for score, value in by_rank(result.scores).items():
         row = [score.name, number(value)]
         if result.chance:
             chance = result.chance[score]
             row += [number(chance.expected), number(chance.adjusted), number(chance.p)]
-        row.append(score.meaning.format(tolerance=tolerance, vi_bound=vi_bound, log_base=result.options.log_base))
-        rows.append(row)
-    of_chance = ["expected", "adjusted", "p"] if result.chance else []
-    caption = f"Scores, over {format_bp(result.compared_bp)} in domains of both"
-    return TextTable(caption, ["score", "observed", *of_chance, "meaning"], rows)
+        rows.append([*row, score.meaning])
+    of_chance = ["by chance", "adjusted", "p"] if result.chance else []
+    return TextTable("Scores", ["score", "observed", *of_chance, "meaning"], rows, screen_rows=3)
 
 
 def _set_table(result: TadComparison) -> TextTable:
@@ -127,8 +98,8 @@ def _set_table(result: TadComparison) -> TextTable:
         ]
         for side, facts, boundaries in zip("AB", result.inputs, matched, strict=True)
     ]
-    header = ("set", "domains", "median size", "bins", "covers", "coverage by the other", "boundaries matched")
-    return TextTable("The sets", header, rows)
+    header = ("set", "domains", "median size", "bins", "covers", "covered by the other", "boundaries matched")
+    return TextTable("The sets", header, rows, screen_rows=0)
 
 
 def _region_table(most_changed: pl.DataFrame) -> TextTable:
@@ -158,7 +129,7 @@ def _methods(result: TadComparison) -> str:
     if result.chance:
         sentences.append(
             f"Expected values and p-values are from {options.permutations} permutations (seed {options.seed}) of the "
-            "order of domains and of gaps, between the holes of 1 Mb or more that both sets share; adjusted scores are "
+            "order of domains and of gaps, between the gaps of 1 Mb or more that both sets share; adjusted scores are "
             "(observed - expected) / (perfect - expected)."
         )
     sentences.append(

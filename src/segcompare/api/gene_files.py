@@ -8,14 +8,14 @@ import numpy as np
 
 from segcompare.annotate.features import Feature
 from segcompare.annotate.genes import Genes
-from segcompare.annotate.results import Landmarks
+from segcompare.annotate.results import GenesAndFeatures
 from segcompare.api.reading import Read, with_names
-from segcompare.core.builds import build_clashes, chromosome_lengths
+from segcompare.core.builds import build_mismatches, chromosome_lengths
 from segcompare.core.comparison import Comparison, InputFacts
-from segcompare.core.inputs import Annotation, Features, InputExtent, Transcripts
-from segcompare.core.options import LandmarkOptions
+from segcompare.core.inputs import Features, GenomeInput, InputExtent, Transcripts
+from segcompare.core.options import GeneOptions
 from segcompare.core.prepare import Genome, Scope, no_common_chromosome
-from segcompare.errors import InputError
+from segcompare.errors import InputError, flag
 from segcompare.io.readers import read_features, read_transcripts
 from segcompare.units import first_few, format_bp
 
@@ -25,15 +25,15 @@ _MAY_LACK = 0.04  # Y, the mitochondrion and the scaffolds often have no genes o
 
 
 @dataclass(frozen=True, eq=False)
-class LandmarkFiles:
+class GeneAndFeatureFiles:
     transcripts: Transcripts | None
     features: list[Features]
     scope: Scope
 
     @classmethod
     def read(
-        cls, options: LandmarkOptions, scope: Scope, inputs: Sequence[InputExtent], *, build_check: bool
-    ) -> "LandmarkFiles":
+        cls, options: GeneOptions, scope: Scope, inputs: Sequence[InputExtent], *, build_check: bool
+    ) -> "GeneAndFeatureFiles":
         """They are refused like any input that is of another build, or names its chromosomes otherwise."""
         genome = Genome(aliases=scope.genome.aliases)
         transcripts = None if options.genes is None else read_transcripts(options.genes, genome)
@@ -47,13 +47,13 @@ class LandmarkFiles:
             scope,
         )
 
-    def _all(self) -> list[Annotation]:
+    def _all(self) -> list[GenomeInput]:
         return [*([self.transcripts] if self.transcripts else []), *self.features]
 
-    def placed(self) -> Landmarks:
+    def placed(self) -> GenesAndFeatures:
         chroms = self.scope.chroms
-        features = [Feature(one.name, chroms.adopt(one.spans, one.chroms)[0]) for one in self.features]
-        return Landmarks(genes=Genes(self.transcripts, chroms) if self.transcripts else None, features=features)
+        features = [Feature(one.name, chroms.move_here(one.spans, one.chroms)[0]) for one in self.features]
+        return GenesAndFeatures(genes=Genes(self.transcripts, chroms) if self.transcripts else None, features=features)
 
     def recorded_in(self, found: Found) -> Found:
         records = {
@@ -71,10 +71,11 @@ def _checked(one: Read, scope: Scope, inputs: Sequence[InputExtent], build_check
         raise InputError(no_common_chromosome(one.extent, inputs[0]))
     if build_check and (problem := _build_problem(one, scope, inputs)):
         raise InputError(
-            f"{problem}; give genes and features of the build that is compared, or --no-build-check if you are sure"
+            f"{problem}; give genes and features of the build that is compared, or {flag('--no-build-check')} if you "
+            "are sure"
         )
     lacking = scope.chroms.subset(np.flatnonzero(row < 0))
-    lacking_bp = lacking.adopt(scope.kept, scope.chroms)[0].total
+    lacking_bp = lacking.move_here(scope.kept, scope.chroms)[0].total
     if lacking_bp <= _MAY_LACK * scope.kept.total:
         return one
     warning = (
@@ -84,9 +85,9 @@ def _checked(one: Read, scope: Scope, inputs: Sequence[InputExtent], build_check
     return one.with_origin(replace(one.origin, warnings=(*one.origin.warnings, warning)))
 
 
-def _build_problem(one: Annotation, scope: Scope, inputs: Sequence[InputExtent]) -> str | None:
+def _build_problem(one: GenomeInput, scope: Scope, inputs: Sequence[InputExtent]) -> str | None:
     extents = [one.extent, *inputs]
-    if clashes := build_clashes(extents):
+    if clashes := build_mismatches(extents):
         index, clash = min(clashes.items())
         return f"{extents[index].origin.file}: {clash.reason}"
     lengths = np.where(scope.size_known, scope.lengths, chromosome_lengths(inputs, scope.chroms))
