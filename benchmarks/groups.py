@@ -17,6 +17,7 @@ with tempfile.TemporaryDirectory() as out:
     commands = {
         f"{count} genomes": ["cohort", "states", *files],
         "  in two groups": ["cohort", "states", "--samples", sheet],
+        "  and with genes": ["cohort", "states", "--samples", sheet, *GENES, "--no-build-check"],
     }
     if count == 12:
         for name, command in (("states", ["states", *STATE_PAIR]), ("tads", ["tads", *TAD_PAIR])):

@@ -58,7 +58,9 @@ B = frame(painted("Off " * 4 + "On " * 2 + "Off " * 12 + "On On", step=2_000))
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("form", GENE_FILES)
 def test_each_gene_format_gives_the_same_genes(form, pack, write):
-    assert sc.compare_states(A, B, genes=write(pack(GENE_FILES[form].encode()))).genes.drop("gene_id").rows() == [
+    assert sc.compare_states(A, B, genes=write(pack(GENE_FILES[form].encode()))).genes.drop(
+        "activity_change", "gene_id"
+    ).rows() == [
         ("TWO", "chr1", 30_000, 38_000, 1, 4_000, "Off", "On", 0.25, 2_000, "Off", "On"),
         ("ONE", "chr1", 10_000, 20_000, 0.5, 4_000, "Off", "On", 0.2, 2_000, "Off", "On"),
     ]
@@ -234,6 +236,11 @@ GENE_ROW = "chr1\tx\tgene\t{}\t{}\t.\t+\t.\t{}"
         ),
         (lines([(0, 90), (50, 200), (900, 990)], "chr1\t{}\t{}\tU6\t0\t+"), [("U6", 0, None), ("U6", 900, None)]),
         (GENE_ROW.format(1, 90, 'gene_id "A"; gene_name "PIP1;2";'), [("PIP1;2", 0, "A")]),
+        (
+            GENE_ROW.format(1, 90, "ID=A;Name=mir-1\n")
+            + GENE_ROW.replace("gene", "miRNA").format(9, 30, "ID=B;Derives_from=A"),
+            [("mir-1", 0, "A")],
+        ),
         (GENE_ROW.format(1, 90, 'gene_id "A"; gene_symbol "CG11023";'), [("CG11023", 0, "A")]),
         (
             "##gff-version 3\n" + GENE_ROW.format(1, 90, "ID=A;Name=PIP1%3B2") + "\n##FASTA\n>chr1\nACGT\n",

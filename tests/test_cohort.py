@@ -1,7 +1,7 @@
 import pickle
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from itertools import combinations, pairwise, permutations
+from itertools import combinations, permutations
 from multiprocessing import get_context
 
 import numpy as np
@@ -14,7 +14,7 @@ from samples import TADS, flat_domains, frame, painted, read_tsv, scaled, segmen
 
 import segcompare as sc
 from segcompare.cohort import state_pairs, streams
-from segcompare.cohort.differences import labellings
+from segcompare.cohort.design import Design
 from segcompare.cohort.groups import GroupTest, within_against_between
 from segcompare.core.scores import NMI, VI
 
@@ -68,18 +68,13 @@ def test_tad_pairs_equal_the_two_file_comparison_exactly(samples, flatten):
     st.sampled_from([0, 2**39]).flatmap(
         lambda offset: st.lists(segmentations(("x", "y", "z"), offset), min_size=4, max_size=6)
     ),
-    st.sampled_from([0.5, 0.75, 1]),
     st.sampled_from([1, 10**6]),
 )
-def test_consensus_and_differences_equal_the_vote_base_by_base(samples, min_support, window):
+def test_the_consensus_equals_the_vote_base_by_base(samples, window):
     samples = [[*rows, ("chr3", 0, 2, "x"), ("chr3", 2, 4, "y"), ("chr3", 4, 6, "z")] for rows in samples]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(streams, "_WINDOW_BP", window)
-        groups = ["p", "p", *"qqqq"][: len(samples)]
-        result = sc.compare_cohort("states", map(frame, samples), groups=groups, min_support=min_support)
-        narrowed = sc.compare_cohort(
-            "states", map(frame, samples), groups=groups, min_support=min_support, to_state="x,y"
-        )
+        result = sc.compare_cohort("states", map(frame, samples))
 
     holders = Counter(chrom for rows in samples for chrom in {row[0] for row in rows})
     paintings = [twins.paint([row for row in rows if holders[row[0]] > 1]) for rows in samples]
@@ -87,22 +82,19 @@ def test_consensus_and_differences_equal_the_vote_base_by_base(samples, min_supp
     consensus = {base: max(sorted(tally), key=tally.get) for base, tally in tallies.items()}
     assert twins.paint([row[:4] for row in result.consensus.rows()]) == consensus
 
-    expected, by_base = twins.state_differences(paintings, 2, min_support)
-    found = result.differences.select("chrom", "start", "end", "from", "to", "effect", "q").rows()
-    for row, twin in zip(sorted(found), expected, strict=True):
-        assert row[:3] == twin[:3]
-        assert row[3] != row[4]
-        assert row[3:5] == twin[3:5] or twin[3] == twin[4]
-    assert [row[5:] for row in sorted(found)] == [pytest.approx(row[5:]) for row in expected]
-    parts = narrowed.differences.select("chrom", "start", "end", pl.struct("from", "to", pl.col("q").round(9))).rows()
-    painted_parts = {base: tuple(change.values()) for base, change in twins.paint(parts).items()}
-    assert painted_parts == {base: change for base, change in by_base.items() if change[1] != "z"}
-    totals = {(before, after): total for before, after, total in result.difference_kinds["from", "to", "total"].rows()}
-    assert totals == Counter(change[:2] for change in by_base.values())
     coverage = Counter(
         (name, state) for name, one in zip(result.names, paintings, strict=True) for state in one.values()
     )
     assert {(name, state): bp for name, state, bp, _ in result.state_coverage.rows() if bp} == coverage
+
+
+def replicates_of(labels):
+    names = [f"{at:02}" for at in range(len(labels))]
+    design = Design(
+        names,
+        {"group": [str(label) for label in labels]} | dict.fromkeys(("time", "donor", "batch"), [None] * len(labels)),
+    )
+    return design.replicates(list(design.members.values()))
 
 
 @pytest.mark.parametrize("sizes", [(3, 3), (2, 4), (2, 2, 2), (1, 2, 3), (1, 1, 2, 2)])
@@ -116,8 +108,7 @@ def test_the_p_value_equals_that_over_every_order_of_the_labels(sizes):
         return scores[upper & same].mean() - scores[upper & ~same].mean()
 
     gaps = np.array([separation(order) for order in permutations(labels)])
-    members = {str(group): np.flatnonzero(labels == group).tolist() for group in set(labels)}
-    tests = within_against_between({NMI: scores, VI: scores}, members, seed=0)
+    tests = within_against_between({NMI: scores, VI: scores}, replicates_of(labels), seed=0)
     assert tests[NMI].p == pytest.approx(np.mean(gaps >= gaps[0] - 1e-12))
     assert tests[VI].p == pytest.approx(np.mean(gaps <= gaps[0] + 1e-12))
     assert tests[NMI].p_min == pytest.approx(np.mean(np.isclose(gaps, gaps[0])))
@@ -125,17 +116,8 @@ def test_the_p_value_equals_that_over_every_order_of_the_labels(sizes):
 
 def test_large_groups_get_a_drawn_p_value():
     scores = np.kron(np.eye(2), np.ones((15, 15)))
-    test = within_against_between({NMI: scores}, {"p": list(range(15)), "q": list(range(15, 30))}, seed=0)[NMI]
+    test = within_against_between({NMI: scores}, replicates_of("p" * 15 + "q" * 15), seed=0)[NMI]
     assert test == GroupTest(within=1, between=0, p=1e-4, p_min=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("sizes", "count"), [((1, 1), 1), ((2, 2), 3), ((2, 3), 10), ((4, 4), 35), ((5, 7), 101), ((6, 6), 101)]
-)
-def test_the_labellings_differ_and_start_with_the_true_one(sizes, count):
-    in_first = labellings(*sizes, seed=0)
-    assert in_first[0].tolist() == [True] * sizes[0] + [False] * sizes[1]
-    assert len({frozenset([row.tobytes(), (~row).tobytes()]) for row in in_first}) == len(in_first) == count
 
 
 @pytest.fixture
@@ -149,7 +131,7 @@ def sheet(write):
         "t2": "1 2 1 2 1",
         "t3": "1 2 1 2 2",
     }.items():
-        write(painted(labels), f"cohort/data/{name}.bed")
+        write(painted(labels, step=1_000), f"cohort/data/{name}.bed")
         rows.append((f"data/{name}.bed", name, name[0]))
     return write(rows, "cohort/samples.tsv")
 
@@ -161,10 +143,9 @@ def test_groups_from_a_sample_sheet(sheet, tmp_path, cli):
     assert summary["groups"]["agreement"] == pytest.approx(
         {"within": 13 / 15, "between": 7 / 15, "p": 0.1, "p_min": 0.1}
     )
-    assert any("p_min" in warning for warning in summary["warnings"])
-    assert (summary["differences"][0]["total"], summary["differences"][0]["noise_floor"]) == (400, 0)
-    rows = (tmp_path / "out/differences.bed").read_text().replace("\t", " ").splitlines()
-    assert rows == ["chr1 200 600 1 2 0.5 0.5 c t 1.0 1.0"]
+    rows = [line.split("\t") for line in (tmp_path / "out/differences.bed").read_text().splitlines()]
+    assert rows[0][:9] == ["chr1", "1000", "2000", "1", "2", "1.0", "1.0", "c", "t"]
+    assert summary["differences"][0]["total"] == sum(int(row[2]) - int(row[1]) for row in rows)
     assert read_tsv(tmp_path / "out/matrix_agreement.tsv")[0] == {
         "sample": "c1",
         "c1": "1.0",
@@ -175,7 +156,7 @@ def test_groups_from_a_sample_sheet(sheet, tmp_path, cli):
         "t3": "0.4",
     }
     narrowed = sc.compare_cohort("states", samples=sheet, same_model=True, from_state="E2")
-    assert narrowed.differences.select("start", "end", "from", "to").rows() == [(400, 600, "2", "1")]
+    assert narrowed.differences.select("start", "end", "from", "to").rows() == [(2_000, 3_000, "2", "1")]
 
 
 def test_what_needs_one_model_says_so(sheet):
@@ -191,7 +172,9 @@ def test_near_edges_are_one_boundary_and_a_missing_chromosome_is_no_loss():
     control = [scaled([(0, cut), (cut, 50), (50, 73)]) + second for cut in (20, 20, 21)]
     treated = [scaled([(0, 50), (50, 73)])] * 3
     result = sc.compare_cohort("tads", list(map(frame, control + treated)), groups="c,c,c,t,t,t", tolerance="40kb")
-    assert result.differences.rows() == [("chr1", 800_000, 800_001, "boundary", "none", 1, 0, "c", "t", 1, 1)]
+    assert result.differences.drop("effect", "q").rows() == [
+        ("chr1", 800_000, 800_001, "boundary", "none", 1, 0, "c", "t")
+    ]
     assert result.consensus["start"].to_list() == [2_000_000, 2_920_000]
 
 
@@ -213,7 +196,8 @@ def test_slips_in_a_sample_sheet_are_pointed_out(sheet, write):
         return sc.compare_cohort("states", samples=write(sheet.read_text().replace(old, new), "cohort/edited.tsv"))
 
     warnings = " ".join(edited("group", "condition").warnings)
-    assert ("no column is named group" in warnings, "c1 = c2" in warnings) == (True, True)
+    assert "no column is named group" in warnings
+    assert "c1 = c2" in warnings
     with pytest.raises(sc.InputError, match="line 3: the groups c and C"):
         edited("c2\tc", "c2\tC")
 
@@ -259,26 +243,12 @@ def test_the_leading_score_can_be_chosen():
         sc.compare_cohort("tads", samples, score="nmi")
 
 
-def test_a_sample_cut_short_abstains():
+def test_a_sample_cut_short_counts_as_missing():
     whole = tiling(1, 200)
     result = sc.compare_cohort("tads", map(frame, [whole, whole, whole[:60], whole[:60]]), groups="x,x,y,y")
     assert result.differences.filter(pl.col("start") > whole[60][1]).is_empty()
     assert result.boundaries.row(0)[3:] == (1, 1, 1, 1)
     assert result.boundaries.row(-1)[3:] == (1, 1, None, None)
-
-
-def test_the_q_of_boundaries_and_what_is_particular_to_a_group():
-    def without(removed):
-        return frame(scaled(list(pairwise(edge for edge in range(0, 2_010, 10) if edge not in removed))))
-
-    planted = range(100, 1_600, 50)
-    samples = [without(planted), without([*planted, 20]), without([]), without([30]), without([]), without([])]
-    result = sc.compare_cohort("tads", samples, groups="a,a,b,b,c,c", tolerance="40kb")
-    gained = result.differences.filter(group_from="a", group_to="b")
-    assert (gained["start"] // 40_000).to_list() == list(planted)
-    assert gained["q"].to_list() == pytest.approx([1 / 30] * 30)
-    assert "30 boundaries differ at q 0.05: 0 lost and 30 gained" in " ".join(str(result).split())
-    assert result.particular.select("group_to", "to").unique().rows() == [("a", "none")]
 
 
 @pytest.mark.parametrize("scale", [1, 1_000_000, 4_000_000], ids=["small", "under 2**32", "over 2**32"])
@@ -304,37 +274,6 @@ def test_the_command_s_processes_give_the_pairs_of_one_thread(tmp_path, cli):
     assert (tmp_path / "1/pairs.tsv").read_bytes() == (tmp_path / "2/pairs.tsv").read_bytes()
 
 
-def test_genes_that_were_not_tested_are_not_called_unaffected():
-    samples = [frame(painted(labels)) for labels in ["E1 E2 E2"] * 2 + ["E2 E2 E1"] * 2]
-    genes = pl.DataFrame({"chrom": ["chr1"], "start": [0], "end": [200], "gene": ["SOX2"]})
-    result = sc.compare_cohort("states", samples, groups=[*"aabb"], genes=genes)
-    assert "Genes were not tested" in str(result)
-
-
-def test_a_gene_is_judged_by_its_own_bases_within_a_long_difference():
-    before = frame(painted("Quies " * 20 + "TssBiv TssBiv Het", step=2_000))
-    after = frame(painted("Enh " * 20 + "TssA TssA Het", step=2_000))
-    genes = pl.DataFrame({"chrom": ["chr1"], "start": [42_000], "end": [43_000], "gene": ["SOX2"], "strand": ["+"]})
-    options = {"groups": [*"aabb"], "genes": genes, "same_model": True}
-    result = sc.compare_cohort("states", [before, before, after, after], **options)
-    assert result.differences.select("from", "to").rows() == [("Quies", "Enh")]
-    assert result.genes.select("promoter_from", "promoter_to").rows() == [("TssBiv", "TssA")]
-    activated = sc.compare_cohort("states", [before, before, after, after], from_state="TssBiv", **options)
-    assert activated.differences.select("start", "end", "to").rows() == [(40_000, 44_000, "TssA")]
-
-
-def test_where_one_sample_a_side_has_data_nothing_passes_and_nothing_else_suffers():
-    def without(removed):
-        return scaled(list(pairwise(edge for edge in range(0, 2_010, 10) if edge not in removed)))
-
-    control, treated = without([]), without(range(100, 1_600, 50))
-    samples = [control + tiling(1, 300, "chrX"), control, control, treated + tiling(2, 300, "chrX"), treated, treated]
-    result = sc.compare_cohort("tads", map(frame, samples), groups=[*"aaabbb"], tolerance="40kb")
-    assert result.differences.filter(chrom="chr1")["q"].to_list() == pytest.approx([1 / 30] * 30)
-    assert set(result.differences.filter(chrom="chrX")["q"]) == {1}
-    assert any("only one sample of a group has data" in warning for warning in result.warnings)
-
-
 def test_groups_that_bear_the_samples_names_go_by_them():
     pd = pytest.importorskip("pandas")
     samples = {name: frame(tiling(seed)) for seed, name in enumerate([1, 2, "c"])}
@@ -356,9 +295,9 @@ def test_groups_that_bear_the_samples_names_go_by_them():
 
 
 def test_among_three_groups_the_strongest_difference_names_its_two():
-    samples = [frame(painted(labels)) for labels in ("Tss Enh Enh", "Tss Enh Enh", "Tss Tss Enh")]
+    samples = [frame(painted(labels, 1_000)) for labels in ("Tss Enh Enh", "Tss Enh Enh", "Tss Tss Enh")]
     result = sc.compare_cohort("states", samples, groups=[*"abc"])
-    assert "(Enh in a to Tss in c)" in " ".join(str(result).split())
+    assert "(Enh in a, Tss in c)" in " ".join(str(result).split())
 
 
 def test_a_cohort_that_was_sent_to_another_process_keeps_its_kind():

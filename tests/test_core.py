@@ -76,7 +76,7 @@ def test_chromosome_spellings_and_order():
 )
 def test_labels_mean_the_same_only_as_names(a, b, same):
     shared = shared_labels((tuple(a), tuple(b)), same_model=False, gap_label=None)
-    assert (shared and shared.namesakes()) == same
+    assert (shared and shared.same_label()) == same
 
 
 def test_a_number_alone_is_no_key():
@@ -94,7 +94,7 @@ def test_sizes_as_people_type_them(typed, size):
 @pytest.mark.parametrize("typed", ["-1", "0.5", "2,5kb", "kb", "1e99", "nan"])
 def test_what_is_no_size_is_refused(typed):
     with pytest.raises(sc.UsageError, match="`bin_size` takes"):
-        ReadOptions(bin_size=typed)
+        ReadOptions({"bin_size": typed})
 
 
 def test_bin_size_is_unmoved_by_clipped_ends_and_odd_rows():

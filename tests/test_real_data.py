@@ -106,7 +106,7 @@ def test_replicates_cluster_by_cell_type(data):
     order = group[clustered(1 - jaccard)[0]]
     assert (order[1:] != order[:-1]).sum() == 2
     assert jaccard[group[:, None] == group].min() > jaccard[group[:, None] != group].max()
-    assert all(entry["total"] > 5 * entry["noise_floor"] for entry in result.difference_totals)
+    assert all(entry["passing"] > 1_000 for entry in result.difference_totals)
 
 
 def test_the_bin_size_of_windows_of_5_mb(data):
@@ -142,3 +142,16 @@ def test_lifted_domains_match_those_called_on_the_new_build(data):
     )
     with pytest.raises(sc.InputError, match="other direction"):
         sc.read_tads(new, chain=chain)
+
+
+def test_the_genes_of_t_cells_lead_and_move_as_their_rna_does(data):
+    folder = data / "states/blood25"
+    genes = sc.compare_cohort(
+        "states", samples=folder / "t_cells.tsv", genes=data / "features/gencode_v10_genes.gtf.gz"
+    ).genes
+    first = genes.head(genes.height * 6 // 100).filter(pl.col("activity_change") > 0)
+    assert {"CD3D", "CD3E", "CD2", "CD28", "PTPRC"} <= set(first["gene"])
+    rna = pl.read_csv(folder / "rpkm.tsv", separator="\t").with_columns((pl.exclude("gene_id") + 1).log())
+    both = genes.with_columns(pl.col("gene_id").str.head(15)).join(rna, "gene_id")
+    change = pl.col("E037") + pl.col("E047") - pl.col("E003") - pl.col("E050")
+    assert both.select(pl.corr("activity_change", change)).item() > 0.5

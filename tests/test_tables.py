@@ -233,3 +233,14 @@ def test_rows_under_half_a_bin_are_no_bases(width, is_asked, cli, write):
 def test_single_bins_that_touch_are_one_boundary(write):
     text = lines([(at * BIN, (at + 1) * BIN) for at in (100, 159, 160, 229, 230, 300)], "chr1\t{}\t{}")
     assert sc.read_tads(write(text)).to_frame()["end"].to_list() == [1_600_000, 2_300_000, 3_005_000]
+
+
+def test_a_header_tells_that_two_rows_have_names_and_no_chromosome(write):
+    with pytest.raises(sc.InputError, match='columns="-,2,3"` and `chrom`'):
+        sc.read_tads(write("TAD_name,start,end\nTAD1,58550000,59800000\nTAD2,59850000,60450000\n"))
+
+
+def test_a_whole_number_that_recurs_far_below_an_eigenvector_may_be_a_mask(write):
+    assert sc.read_states(write(bins([-1.0] * 2 + [0.03, -0.02, 0.01, 0.04]))).labels == ("A", "B")
+    with pytest.raises(sc.InputError, match="-1 recurs"):
+        sc.read_states(write(bins([-1.0] * 3 + [0.03, -0.02, 0.01, 0.04])))

@@ -149,8 +149,8 @@ def test_merged_states_average_their_emissions_by_bases():
 
 def test_a_sheet_has_maps_beside_it_and_from_takes_several_states(write):
     write("E1\tOff\nE2\tWeak\nE3\tOn\n", "cohort/map.tsv")
-    write(painted("E1 E3 E2 E3 E3"), "cohort/before.bed")
-    write(painted("E3 E3 E3 E3 E1"), "cohort/after.bed")
+    write(painted("E1 E3 E2 E3 E3", 1_000), "cohort/before.bed")
+    write(painted("E3 E3 E3 E3 E1", 1_000), "cohort/after.bed")
     sheet = write("file,group,label_map\nbefore.bed,b,map.tsv\nafter.bed,a,map.tsv\n", "cohort/sheet.csv")
     result = sc.compare_cohort("states", samples=sheet, from_state=["Off", "W*"])
     assert result.differences.select("from", "to").rows() == [("Off", "On"), ("Weak", "On")]

@@ -4,8 +4,10 @@ import math
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 from typing import NamedTuple
+
+import numpy as np
 
 
 def paint(rows):
@@ -160,66 +162,55 @@ class _Base(NamedTuple):
     is_testable: bool
 
 
-def _candidates(one, other, least_effect, testable):
-    """Runs of bases. A run ends where the bases become `testable`, or cease to be."""
-    runs = []
-    for chrom, at in sorted(set().union(*one) & set().union(*other)):
-        before, after = (
-            Counter(sample[chrom, at] for sample in group if (chrom, at) in sample) for group in (one, other)
-        )
-        gain = {
-            state: Fraction(after[state], after.total()) - Fraction(before[state], before.total()) for state in "xyz"
-        }
-        base = _Base((chrom, at), sum(map(abs, gain.values())) / 2, gain, (chrom, at) in testable)
-        if base.effect >= least_effect:
-            last = runs[-1][-1] if runs else None
-            if not last or last.place != (chrom, at - 1) or last.is_testable != base.is_testable:
-                runs.append([])
-            runs[-1].append(base)
-    return runs
+def divisions(labels, blocks):
+    """Every way to divide the samples that permuting the labels within the blocks gives."""
+    found = set()
+    for order in permutations(range(len(labels))):
+        if [blocks[at] for at in order] == list(blocks):
+            moved = [labels[at] for at in order]
+            found.add(frozenset(frozenset(at for at, own in enumerate(moved) if own == label) for label in labels))
+    return found
 
 
-def state_differences(paintings, first_size, least_effect):
-    """Between the first samples and the rest: chrom, start, end, from, to, effect and q of each run.
+def statistic(values, labels, blocks, least_effect):
+    """Of one locus, whose values are vectors or None; None if it cannot be tested."""
+    present = [at for at, value in enumerate(values) if value is not None]
+    x, centred, counts = [], [], Counter()
+    for at in present:
+        mates = [other for other in present if blocks[other] == blocks[at]]
+        x.append(labels[at] - np.mean([labels[other] for other in mates]))
+        centred.append(np.array(values[at]) - np.mean([values[other] for other in mates], axis=0))
+        counts[labels[at]] += x[-1] != 0
+    if min(counts[0], counts[1]) < 2:
+        return None
+    x, centred = np.array(x), np.array(centred)
+    slope = x @ centred / (x @ x)
+    between, total = slope @ slope * (x @ x), (centred**2).sum()
+    return between * (between / total) ** 3 if math.sqrt(slope @ slope) >= least_effect - 1e-9 else 0
 
-    Also the from, to and q of each of their bases.
-    """
-    numbers = range(len(paintings))
-    groups = paintings[:first_size], paintings[first_size:]
-    testable = {
-        base for base in set().union(*paintings) if all(sum(base in one for one in group) > 1 for group in groups)
-    }
-    divisions = [group for group in combinations(numbers, first_size) if 2 * first_size != len(paintings) or 0 in group]
-    true, *others = (
-        _candidates(
-            [paintings[at] for at in group],
-            [paintings[at] for at in numbers if at not in group],
-            least_effect,
-            testable,
-        )
-        for group in divisions
-    )
 
-    def statistic(run):
-        return sum(base.effect for base in run)
+def q_values(observed, permuted):
+    p = [(1 + sum(other >= value for other in permuted)) / (1 + len(permuted)) for value in observed]
+    rates = [own * len(p) / sum(other >= value for other in observed) for own, value in zip(p, observed, strict=True)]
+    return [
+        min(1, *(rate for rate, other in zip(rates, observed, strict=True) if other <= value)) for value in observed
+    ]
 
-    def reaching(runs, threshold):
-        return sum(run[0].is_testable and statistic(run) >= threshold for run in runs)
 
-    def rate(threshold):
-        by_chance = sum(reaching(runs, threshold) for runs in others) / len(others)
-        return min(1, (1 + by_chance) / reaching(true, threshold))
-
-    def change(bases):
-        gain = {state: sum(base.gain[state] for base in bases) for state in "xyz"}
-        return min(gain, key=gain.get), max(gain, key=gain.get)
-
-    rows, by_base = [], {}
-    for run in true:
-        q = 1
-        if run[0].is_testable:
-            q = min(rate(statistic(one)) for one in true if one[0].is_testable and statistic(one) <= statistic(run))
-        chrom, start = run[0].place
-        rows.append((chrom, start, start + len(run), *change(run), float(statistic(run) / len(run)), q))
-        by_base |= {base.place: (*change([base]), round(q, 9)) for base in run}
-    return rows, by_base
+def variable_regions(paintings, points, window, bins):
+    """From a state or None per sample and bin, and a point per state: the regions, in bins."""
+    regions, before = [], None
+    for start in range(0, bins, window):
+        own = [[points[state] for state in one[start : start + window] if state] for one in paintings]
+        means = [np.mean(one, axis=0) for one in own if one]
+        centred = np.array([np.mean(one, axis=0) - np.mean(means, axis=0) if one else 0 * points["x"] for one in own])
+        if not means or (centred**2).sum() / len(means) <= 0.01:
+            before = None
+            continue
+        if before is not None and (centred * before).sum() > 0.6 * np.linalg.norm(centred) * np.linalg.norm(before):
+            first = regions.pop()[0]
+        else:
+            first = start
+        regions.append((first, min(start + window, bins)))
+        before = centred
+    return regions

@@ -1,31 +1,40 @@
 """A cohort, with the user's genes and features."""
 
 from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
 import polars as pl
 
+from segcompare.annotate.activity import NO_ACTIVITY, activity_of
 from segcompare.annotate.features import Enrichment, of_boundaries, of_states
+from segcompare.annotate.gene_tests import GeneStates, tested_genes
 from segcompare.annotate.pairs import flanks_of
 from segcompare.annotate.results import GeneResults, GenesAndFeatures
 from segcompare.cohort.compare import CohortComparison
-from segcompare.cohort.groups import group_members
+from segcompare.cohort.differences import passes
 from segcompare.cohort.states import StateCohort
+from segcompare.cohort.statistic import mean_of
 from segcompare.cohort.tads import TadCohort
 from segcompare.core.arrays import distinct
 from segcompare.core.intervals import Intervals, concatenated
 
+_GENE_CELLS = 8  # A gene has a promoter and a body, each cut by its neighbours, and summed in 64 bits.
 
-def annotate_state_cohort(found: CohortComparison, cohort: StateCohort, given: GenesAndFeatures) -> GeneResults:
-    genes = None
-    if given.genes:
-        tables = [_of_groups(given.genes.in_changes(rows), *groups) for groups, rows in _by_groups(found).items()]
-        genes = _interleaved(tables, found.options.fdr)
+
+def annotate_state_cohort(
+    found: CohortComparison, cohort: StateCohort, given: GenesAndFeatures, active: str | None
+) -> GeneResults:
+    tables, notes = [], []
+    if given.genes and cohort.states and found.differences:
+        activity = activity_of(cohort.states.labels, active)
+        notes = [NO_ACTIVITY] if activity is None else []
+        values_at = partial(GeneStates.of, cohort.states, given.genes, activity)
+        tables = tested_genes(found, given.genes, found.differences.kind, values_at, _GENE_CELLS * cohort.states.cells)
     enrichments: list[Enrichment] = []
     if given.features:
         for sample, name in enumerate(found.names):
             enrichments += of_states(given.features, name, cohort.labels_of(sample), cohort.runs_of(sample))
-    return GeneResults.of(given, genes, enrichments)
+    return GeneResults.of(given, _interleaved(tables, found, given), enrichments, notes)
 
 
 def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: GenesAndFeatures) -> GeneResults:
@@ -36,52 +45,44 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: Genes
         subsets = {"all": cohort.boundaries_of(sample)}
         enrichments += of_boundaries(given.features, name, subsets, cohort.domains_of(sample), cohort.tolerance)
 
-    members = group_members([facts.group for facts in found.inputs])
     tables = []
-    for groups, rows in _by_groups(found).items():
+    differences = found.differences
+    for total in differences.totals if differences else []:
+        assert differences
+        groups = {"group_from": total.group_from, "group_to": total.group_to}
+        rows = differences.rows.filter(**groups).with_columns(passes=passes(differences.fdr))
         changed, flanks = [], []
-        for group, change, column in zip(groups, ("lost", "gained"), ("from", "to"), strict=True):
-            own = rows.filter(pl.col(column) == "boundary")
+        for group, change, is_gain in zip(
+            groups.values(), (differences.kind.losses, differences.kind.gains), (False, True), strict=True
+        ):
+            own = rows.filter(is_gain=is_gain)
             at = found.scope.chroms.spans_of(own).start
-            samples = members.get(group, [0])
+            samples = found.design.members[group]
             domains = concatenated(*map(cohort.domains_of, samples)).sorted_distinct()
-            (share,) = cohort.votes.shares(samples, np.ones((1, len(samples)), dtype=bool))
-            edges = distinct(cohort.votes.positions[share >= 0.5], domains.merged().start)
-            changed.append(own.select("q", "passes", position=at, strength="effect", change=pl.lit(change)))
+            is_common = mean_of(cohort.boundaries.has[samples]) >= 0.5
+            edges = distinct(cohort.boundaries.positions[is_common], domains.merged().start)
+            changed.append(own.select("q", "passes", position=at, strength="statistic", change=pl.lit(change)))
             flanks.append(flanks_of(Intervals(at - cohort.tolerance, at + cohort.tolerance), edges, domains))
-            if all(groups):
-                passing = at[own["passes"].to_numpy()]
-                subsets = {change: Intervals(passing, passing)}
-                contrast = " to ".join(groups)
-                enrichments += of_boundaries(given.features, contrast, subsets, domains, cohort.tolerance)
+            passing = at[own["passes"].to_numpy()]
+            subsets = {change: Intervals(passing, passing)}
+            enrichments += of_boundaries(
+                given.features, " to ".join(groups.values()), subsets, domains, cohort.tolerance
+            )
         if given.genes:
             genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks))
-            tables.append(_of_groups(genes, *groups))
-    return GeneResults.of(given, _interleaved(tables, found.options.fdr) if tables else None, enrichments)
+            tables.append(
+                genes.select(
+                    pl.exclude("gene_id"), *(pl.lit(name).alias(key) for key, name in groups.items()), "gene_id"
+                )
+            )
+    return GeneResults.of(given, _interleaved(tables, found, given), enrichments)
 
 
-def _by_groups(found: CohortComparison) -> dict[tuple[str, str], pl.DataFrame]:
-    """The parts of the differences between each two groups. Without any, one empty table gives genes.tsv its header."""
-    if found.differences and found.differences.parts.height:
-        rows = found.differences.parts.with_columns(passes=found.differences.passes)
-        tables = rows.partition_by("group_from", "group_to", as_dict=True)
-        return {(str(one), str(other)): table for (one, other), table in tables.items()}
-    texts = dict.fromkeys(("chrom", "from", "to"), pl.String)
-    empty = pl.DataFrame(
-        schema=texts | {"start": pl.Int64, "end": pl.Int64, "effect": pl.Float64, "q": pl.Float64, "passes": pl.Boolean}
-    )
-    return {("", ""): empty}
-
-
-def _of_groups(genes: pl.DataFrame, one: str, other: str) -> pl.DataFrame:
-    return genes.with_columns(group_from=pl.lit(one), group_to=pl.lit(other)).with_row_index("rank")
-
-
-def _interleaved(tables: Sequence[pl.DataFrame], fdr: float) -> pl.DataFrame:
+def _interleaved(
+    tables: Sequence[pl.DataFrame], found: CohortComparison, given: GenesAndFeatures
+) -> pl.DataFrame | None:
     """The top gene of each pair of groups, then the second of each, and so on; those that do not pass come last."""
-    return (
-        pl.concat(tables)
-        .sort((pl.col("q") > fdr).fill_null(False), "rank", maintain_order=True)
-        .drop("rank")
-        .select(pl.exclude("gene_id"), "gene_id")
-    )
+    if not tables:
+        return given.genes.table.clear() if given.genes else None
+    rows = pl.concat(table.with_row_index("rank") for table in tables)
+    return rows.sort((pl.col("q") > found.options.fdr).fill_null(False), "rank", maintain_order=True).drop("rank")

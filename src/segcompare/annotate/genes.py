@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Ints, Mask, sum_by
+from segcompare.core.arrays import Floats, Ints, Mask, ratio, sum_by
 from segcompare.core.chromosomes import Chromosomes, base_of, chromosome_of, position
 from segcompare.core.inputs import Transcripts
-from segcompare.core.intervals import Intervals, overlaps
+from segcompare.core.intervals import Intervals, overlaps, weighted_sums
 from segcompare.errors import InputError
 from segcompare.limits import MAX_GENE_BASES
 from segcompare.units import format_bp
@@ -24,7 +24,7 @@ def _overlapping_groups(spans: Intervals, owner: Ints) -> Ints:
     return rows.sort("index")["group"].to_numpy().astype(np.int64)
 
 
-class _Parts:
+class GeneParts:
     """The promoters or the bodies of all genes: each gene's are merged, and all are sorted by start."""
 
     def __init__(self, spans: Intervals, gene: Ints, genes: int) -> None:
@@ -35,6 +35,17 @@ class _Parts:
         self.spans = Intervals(merged["start"].to_numpy(), merged["end"].to_numpy())
         self.gene: Ints = merged["gene"].to_numpy()
         self.size_of_gene = sum_by(self.gene, self.spans.size, genes)
+
+    def rows_of(self, genes: Ints) -> Ints:
+        """The parts of consecutive genes, by gene."""
+        rows = np.flatnonzero((self.gene >= genes[0]) & (self.gene <= genes[-1]))
+        return rows[np.argsort(self.gene[rows], kind="stable")]
+
+    def mean_of(self, spans: Intervals, values: Floats) -> Floats:
+        """For each gene, the mean of the values of disjoint spans over its bases; NaN where they cover none."""
+        weighted, bases = weighted_sums(self.spans, spans, values)
+        genes = len(self.size_of_gene)
+        return ratio(np.bincount(self.gene, weighted, genes), np.bincount(self.gene, bases, genes))
 
 
 class Genes:
@@ -58,7 +69,7 @@ class Genes:
 
         self.chroms = chroms
         self.table = genes.drop("number")
-        self.bodies = _Parts(spans, gene, genes.height)
+        self.bodies = GeneParts(spans, gene, genes.height)
         if self.bodies.spans.total > MAX_GENE_BASES:
             raise InputError(
                 f"{transcripts.origin.file}: its genes add up to {format_bp(self.bodies.spans.total)}, over the limit "
@@ -66,7 +77,13 @@ class Genes:
             )
         tss = base_of(np.where(transcripts.on_minus_strand[rows], spans.end, spans.start))
         around = Intervals(position(chrom, np.maximum(tss - PROMOTER_BP, 0)), position(chrom, tss + PROMOTER_BP))
-        self.promoters = _Parts(around, gene, genes.height)
+        self.promoters = GeneParts(around, gene, genes.height)
+
+    @property
+    def is_nested(self) -> Mask:
+        """The genes that lie inside a longer one, and so share its states."""
+        spans = self.chroms.spans_of(self.table)
+        return np.append(False, np.maximum.accumulate(spans.end)[:-1] > spans.end[1:])[: len(spans)]
 
     def with_columns_of(self, index: pl.Series, columns: pl.DataFrame) -> pl.DataFrame:
         """The rows of genes.tsv for the genes with these numbers."""
@@ -103,11 +120,8 @@ class Genes:
             frames.append(frame.with_columns(promoter=parts is self.promoters))
         return pl.concat(frames)
 
-    def in_changes(self, changes: pl.DataFrame) -> pl.DataFrame:
-        """From sorted stretches with from, to, q and `passes`: how much of each gene changed, and from what to what.
-
-        A gene with stretches that pass is judged by those alone, and comes first.
-        """
+    def in_changes(self, changes: pl.DataFrame, activity_change: Floats) -> pl.DataFrame:
+        """From sorted stretches with from and to: how much of each gene changed, and from what to what."""
         spans = self.chroms.spans_of(changes)
         totals = pl.concat(self._changed(changes, self._touching(spans, batch)) for batch in self.batches())
         index = totals["index"].to_numpy()
@@ -117,17 +131,15 @@ class Genes:
         )
         # A tiny gene changes wholly with any stretch around it, so a body counts as at least a promoter's size.
         amount = pl.col("promoter_share") + pl.col("body_bp") / np.maximum(body_size, 2 * PROMOTER_BP)
-        ranked = totals.sort("passes", amount, "body_bp", -pl.col("index"), descending=True)
+        ranked = totals.sort(amount, "body_bp", -pl.col("index"), descending=True)
         details = [f"{part}_{what}" for part in ("promoter", "body") for what in ("share", "bp", "from", "to")]
-        return self.with_columns_of(ranked["index"], ranked.select(*details, "q"))
+        activity = pl.Series("activity_change", activity_change[ranked["index"].to_numpy()], nan_to_null=True)
+        return self.with_columns_of(ranked["index"], ranked.select(*details, activity))
 
     def _changed(self, changes: pl.DataFrame, touching: pl.DataFrame) -> pl.DataFrame:
-        touching = touching.hstack(changes.select("from", "to", "q", "passes")[touching["row"]])
-        touching = touching.filter(pl.col("passes") == pl.col("passes").max().over("index"))
+        touching = touching.hstack(changes.select("from", "to")[touching["row"]])
         bp, in_promoter = pl.col("bp"), pl.col("promoter")
-        totals = touching.group_by("index").agg(
-            pl.min("q"), pl.first("passes"), promoter_bp=(bp * in_promoter).sum(), body_bp=(bp * ~in_promoter).sum()
-        )
+        totals = touching.group_by("index").agg(promoter_bp=(bp * in_promoter).sum(), body_bp=(bp * ~in_promoter).sum())
         kinds = touching.group_by("index", "promoter", "from", "to").agg(bp.sum())
         kinds = kinds.sort(-bp, "from", "to")
         for part, rows in (("promoter", kinds.filter(in_promoter)), ("body", kinds.filter(~in_promoter))):
@@ -148,7 +160,6 @@ class Genes:
         body = self.bodies.spans[part]
         distance = np.maximum(np.maximum(body.start - at, at - body.end), 0)
         near = near.with_columns(index=self.bodies.gene[part], boundary=base_of(at), distance=distance)
-        near = near.with_columns(pl.col("q").min().over("index"))
-        ranked = near.sort(~pl.col("passes"), "distance", "q", -pl.col("strength"), "index", "boundary")
+        ranked = near.sort(~pl.col("passes"), "distance", -pl.col("strength"), "index", "boundary")
         ranked = ranked.unique("index", keep="first", maintain_order=True)
         return self.with_columns_of(ranked["index"], ranked.select("change", "boundary", "distance", "q"))

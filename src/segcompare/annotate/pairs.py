@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from segcompare.annotate.activity import NO_ACTIVITY, activity_of
 from segcompare.annotate.features import Enrichment, of_boundaries, of_states
+from segcompare.annotate.genes import Genes
 from segcompare.annotate.results import GeneResults, GenesAndFeatures
-from segcompare.core.arrays import Ints, Mask, distinct
+from segcompare.core.arrays import Floats, Ints, Mask, distinct
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.intervals import Intervals, concatenated, covered_by
+from segcompare.core.prepare import PlacedStates
 
 if TYPE_CHECKING:
     from segcompare.states.compare import StateComparison
@@ -18,16 +21,41 @@ if TYPE_CHECKING:
 _NO_Q = {"q": pl.lit(None, pl.Float64), "passes": pl.lit(True)}  # A pair has no test, so every change counts.
 
 
-def annotate_states(found: "StateComparison", given: GenesAndFeatures) -> GeneResults:
-    genes = None
+def annotate_states(found: "StateComparison", given: GenesAndFeatures, active: str | None) -> GeneResults:
+    genes, notes = None, []
     if given.genes and found.changes:
-        changes = found.changes.regions.rename({"state_a": "from", "state_b": "to"}).with_columns(**_NO_Q)
-        genes = given.genes.in_changes(changes).drop("q")
+        change = np.full(given.genes.table.height, np.nan)
+        if activities := _activities(found, active):
+            before, after = (
+                _activity_of_genes(given.genes, *side) for side in zip(found.placed, activities, strict=True)
+            )
+            change = (after - before).round(6) + 0.0
+        else:
+            notes.append(NO_ACTIVITY)
+        genes = given.genes.in_changes(found.changes.regions.rename({"state_a": "from", "state_b": "to"}), change)
     enrichments: list[Enrichment] = []
     if given.features:
         for name, placed in zip(found.names, found.placed, strict=True):
             enrichments += of_states(given.features, name, placed.labels, placed.runs)
-    return GeneResults.of(given, genes, enrichments)
+    return GeneResults.of(given, genes, enrichments, notes)
+
+
+def _activities(found: "StateComparison", active: str | None) -> tuple[Floats, Floats] | None:
+    """Of A's states and of B's. `active` names A's. Where nothing else tells, a state is as active as its match."""
+    labels_a, labels_b = (placed.labels for placed in found.placed)
+    of_a = activity_of(labels_a, active)
+    of_b = activity_of(labels_b, None) if active is None else None
+    if of_a is not None and of_b is None:
+        of_b = np.array([of_a[labels_a.index(match.match)] if match.match else 0 for match in found.matches.b])
+    elif of_b is not None and of_a is None:
+        of_a = np.array([of_b[labels_b.index(match.match)] if match.match else 0 for match in found.matches.a])
+    return None if of_a is None or of_b is None else (of_a, of_b)
+
+
+def _activity_of_genes(genes: Genes, states: PlacedStates, activity: Floats) -> Floats:
+    """The mean of the promoter's and the body's."""
+    of_runs = activity[states.runs.state]
+    return (genes.promoters.mean_of(states.runs.spans, of_runs) + genes.bodies.mean_of(states.runs.spans, of_runs)) / 2
 
 
 def annotate_tads(found: "TadComparison", given: GenesAndFeatures) -> GeneResults:

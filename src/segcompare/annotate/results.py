@@ -24,11 +24,18 @@ class GeneResults:
     given: GenesAndFeatures = GenesAndFeatures()
     genes: pl.DataFrame | None = None
     features: pl.DataFrame | None = None
+    notes: Sequence[str] = ()
 
     @classmethod
-    def of(cls, given: GenesAndFeatures, genes: pl.DataFrame | None, enrichments: list[Enrichment]) -> "GeneResults":
+    def of(
+        cls,
+        given: GenesAndFeatures,
+        genes: pl.DataFrame | None,
+        enrichments: list[Enrichment],
+        notes: Sequence[str] = (),
+    ) -> "GeneResults":
         features = enrichment_table(enrichments) if given.features else None
-        return cls(given=given, genes=genes, features=features)
+        return cls(given=given, genes=genes, features=features, notes=notes)
 
     def with_genes(self, regions: pl.DataFrame, reach: int = 0) -> pl.DataFrame:
         """If genes were given, the regions with the list of those within `reach` of each."""

@@ -14,6 +14,7 @@ from segcompare.api.keywords import documented
 from segcompare.api.reading import read_inputs
 from segcompare.api.states import read_comparable
 from segcompare.cohort.compare import Cohort, CohortComparison, compare_samples
+from segcompare.cohort.design import Design
 from segcompare.cohort.pools import DaskClient
 from segcompare.cohort.state_pairs import load_kernel
 from segcompare.cohort.states import StateCohort
@@ -40,8 +41,8 @@ from segcompare.core.transform import with_signs_aligned
 from segcompare.errors import InputError, UsageError, flag
 from segcompare.io.lookups import read_sample_sheet
 from segcompare.io.readers import read_domain_set
-from segcompare.io.rows import Input
-from segcompare.limits import MAX_GROUPS, MAX_SAMPLES
+from segcompare.io.rows import DESIGN_COLUMNS, Input
+from segcompare.limits import MAX_SAMPLES
 from segcompare.units import Size, first_few, one_line
 
 
@@ -55,7 +56,9 @@ def compare_cohort(
     rank_by: object = None,
     score: str | None = None,
     min_support: Number = MIN_SUPPORT,
+    min_effect: Number | None = None,
     fdr: Number = FDR,
+    loci: bool = False,
     seed: Whole = 0,
     same_model: bool = False,
     gap_label: object = None,
@@ -69,6 +72,7 @@ def compare_cohort(
     regions: Source | None = None,
     exclude: Source | None = None,
     genes: Source | None = None,
+    active: object = None,
     features: Sources | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
@@ -124,13 +128,14 @@ def run_cohort(
         sheets.append(sheet)
     inputs = [replace(one, options=one.options.over(reading)) for one in inputs]
     _check_sample_count(len(inputs))
-    grouping = _Grouping([one.group for one in inputs] if groups is None else groups, len(inputs))
+    grouping = _Grouping([one.design.get("group") for one in inputs] if groups is None else groups, len(inputs))
+    columns = {column: [one.design.get(column) for one in inputs] for column in DESIGN_COLUMNS}
 
     def compared(cohort: Cohort) -> tuple[CohortComparison, GenesAndFeatures]:
         names = [extent.origin.name for extent in cohort.extents]
         _check_rank_by(options.rank_by, names)
         gene_files = GeneAndFeatureFiles.read(options, cohort.scope, cohort.extents, build_check=options.build_check)
-        found = compare_samples(cohort, grouping.of(names), options, workers)
+        found = compare_samples(cohort, Design(names, columns | {"group": grouping.of(names)}), options, workers)
         return gene_files.recorded_in(replace(found, side_files=(*found.side_files, *sheets))), gene_files.placed()
 
     if isinstance(options, TadCohortOptions):
@@ -139,7 +144,7 @@ def run_cohort(
         found, gene_files = compared(tads)
         return CohortResult(found, annotate_tad_cohort(found, tads, gene_files))
 
-    if (options.from_state or options.to_state) and grouping.count < 2:
+    if (options.from_state or options.to_state) and grouping.count < 2 and not any(columns["time"]):
         raise UsageError(
             f"{flag('--from')} and {flag('--to')} narrow the differences between groups; give {flag('--samples')} "
             "with a group column"
@@ -152,7 +157,7 @@ def run_cohort(
         compact = [StateSample.of(one) for one in aligned]
     states = StateCohort(compact, scope, options, workers)
     found, gene_files = compared(states)
-    return CohortResult(found, annotate_state_cohort(found, states, gene_files))
+    return CohortResult(found, annotate_state_cohort(found, states, gene_files, options.active))
 
 
 def _read_compact(one: Input, genome: Genome) -> StateSample:
@@ -192,8 +197,6 @@ class _Grouping:
         if not self._keys:
             self._check_one_each(samples)
         self.count = len({*self._groups} - {None})
-        if self.count > MAX_GROUPS:
-            raise InputError(f"{self.count:,} groups, over the limit of {MAX_GROUPS}; check the group column")
 
     def of(self, names: Sequence[str]) -> list[str | None]:
         """An index of numbers names the samples only if it has them all, as row numbers may equal a few by chance."""

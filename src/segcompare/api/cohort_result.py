@@ -10,6 +10,8 @@ import polars as pl
 from segcompare.annotate.results import GeneResults
 from segcompare.api.result import Result
 from segcompare.cohort.compare import CohortComparison
+from segcompare.cohort.differences import COLUMNS
+from segcompare.cohort.loci_tables import loci_table
 from segcompare.cohort.states import STATES
 from segcompare.cohort.tads import TADS
 from segcompare.core.origin import Record
@@ -56,7 +58,7 @@ class CohortResult(Result[CohortComparison]):
     def differences(self) -> pl.DataFrame | None:
         """The regions or boundaries in which two groups differ."""
         differences = self._found.differences
-        return differences.regions if differences and differences.is_listed else None
+        return differences.rows.select(COLUMNS) if differences and differences.is_listed else None
 
     @cached_property
     def difference_kinds(self) -> pl.DataFrame | None:
@@ -71,7 +73,20 @@ class CohortResult(Result[CohortComparison]):
     @property
     def particular(self) -> pl.DataFrame | None:
         """With more than two groups: where each differs from all the others."""
-        return self._found.particular.regions if self._found.particular else None
+        return self._found.particular.rows.select(COLUMNS) if self._found.particular else None
+
+    @cached_property
+    def loci(self) -> pl.DataFrame | None:
+        """With groups or `loci=True`: the tested places, and each sample's main state or value there."""
+        found = self._found
+        if found.loci is None:
+            return None
+        return loci_table(found.loci, self.names, found.scope.chroms, found.time_course, found.options.thread_count)
+
+    @property
+    def trajectories(self) -> pl.DataFrame | None:
+        """With times: the paths that the changing loci take through them."""
+        return self._found.time_course.trajectories if self._found.time_course else None
 
     @property
     def boundaries(self) -> pl.DataFrame | None:
@@ -99,6 +114,8 @@ class CohortResult(Result[CohortComparison]):
         records: Record = {"pairs": self.pairs.height, "groups": self.groups, "differences": self.difference_totals}
         if self._found.particular:
             records["particular"] = [asdict(total) for total in self._found.particular.totals]
+        if course := self._found.time_course:
+            records["patterns"] = course.counts
         if name := self._found.options.rank_by:
             records["ranking"] = self.neighbours.filter(sample=name).drop("sample").to_dicts()
         return records
@@ -110,6 +127,8 @@ class CohortResult(Result[CohortComparison]):
             "sample_summary.tsv": self.samples,
             "neighbours.tsv": self.neighbours,
             "differences.tsv": self.difference_kinds,
+            "loci.tsv": self.loci,
+            "trajectories.tsv": self.trajectories,
             self._found.kind.per_sample_file: self._found.per_sample_table,
         }
         tracks = {

@@ -28,7 +28,7 @@ from segcompare.version import __version__
 if TYPE_CHECKING:
     import altair
 
-SCHEMA_VERSION = "1.1"
+SCHEMA_VERSION = "1.2"
 
 Found = TypeVar("Found", bound=Comparison[InputFacts], covariant=True)
 
@@ -76,7 +76,7 @@ class Result(ABC, Generic[Found]):
     @property
     def notes(self) -> list[str]:
         """How the inputs were read."""
-        return list(map(with_flags, self._found.notes))
+        return list(map(with_flags, [*self._found.notes, *self._gene_results.notes]))
 
     @property
     def warnings(self) -> list[str]:

@@ -121,6 +121,7 @@ def compare_states(
     regions: Source | None = None,
     exclude: Source | None = None,
     genes: Source | None = None,
+    active: object = None,
     features: Sources | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,
@@ -178,7 +179,7 @@ def run_states(given: Given) -> StatesResult:
     extents = one.segments.extent, other.segments.extent
     gene_files = GeneAndFeatureFiles.read(options, scope, extents, build_check=options.build_check)
     found = gene_files.recorded_in(compare_segmentations(one, other, scope, options))
-    return StatesResult(found, annotate_states(found, gene_files.placed()))
+    return StatesResult(found, annotate_states(found, gene_files.placed(), options.active))
 
 
 def read_state_pair(

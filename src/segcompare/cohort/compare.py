@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Protocol
 
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.differences import Differences, Votes, each_against_the_rest, each_pair, group_differences
-from segcompare.cohort.groups import GroupTest, group_members, similarity_to_groups, within_against_between
+from segcompare.cohort.design import Design
+from segcompare.cohort.differences import Differences, find_differences, least_effect
+from segcompare.cohort.groups import GroupTest, similarity_to_groups, within_against_between
+from segcompare.cohort.loci import Loci
+from segcompare.cohort.loci_tables import TimeCourse, most_loci
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
@@ -24,7 +26,7 @@ from segcompare.errors import InputError, NothingToCompareError, UsageError, fla
 from segcompare.limits import MAX_DIFFERENCES
 from segcompare.units import count_of, first_few
 
-_NO_GENES = f"no gene is listed, as {flag('--genes')} goes by the differences between groups"
+_NO_GENES = f"no gene is listed, as {flag('--genes')} needs groups or times to compare"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,9 +36,7 @@ class Kind:
     name: str
     samples_are: str
     made_of: str
-    unit: str
     per_sample_file: str
-    gene_reach: int = 0  # A difference is named after the genes within this many bases.
     scores: tuple[Score, ...]
     leading: tuple[Score, ...]
     confounders: tuple[str, ...] = ()  # These columns of the table of samples move the scores too.
@@ -60,12 +60,15 @@ class Cohort(Protocol):
     selected_bp: list[int]
     counts: list[int]
     resolved_parameters: Record
+    wanted: pl.Expr | None  # This picks the differences that the user asked to see, if not all.
 
     def score_pairs(self, workers: Workers) -> PairScores: ...
 
-    @property
-    def votes(self) -> Votes | None:
-        """None where the samples cannot be compared place by place."""
+    def consensus(self, samples: Sequence[int]) -> pl.DataFrame | None:
+        """What these samples agree on: chrom, start, end, a name and its support."""
+
+    def loci(self) -> Loci | None:
+        """None, like the consensus, where the samples cannot be compared place by place."""
 
     def track(self, sample: int) -> SampleTrack: ...
 
@@ -99,6 +102,7 @@ class CohortComparison(Comparison[SampleFacts]):
     kind: Kind
     options: CohortOptions
     scope: Scope
+    design: Design
     track: Callable[[int], SampleTrack]
     leading_score: Score
     matrices: dict[Score, Floats]
@@ -106,8 +110,10 @@ class CohortComparison(Comparison[SampleFacts]):
     samples: pl.DataFrame
     groups: dict[Score, GroupTest] | None
     consensus: pl.DataFrame | None
+    loci: Loci | None
     differences: Differences | None
     particular: Differences | None
+    time_course: TimeCourse | None
     per_sample_table: pl.DataFrame
 
     def neighbours(self) -> pl.DataFrame:
@@ -123,10 +129,7 @@ class CohortComparison(Comparison[SampleFacts]):
         return pl.DataFrame(ranked | {self.leading_score.name: scores[sample, other]}).drop_nans()
 
 
-def compare_samples(
-    cohort: Cohort, groups: Sequence[str | None], options: CohortOptions, workers: Workers
-) -> CohortComparison:
-    """`groups` has an entry per sample, None for one in no group."""
+def compare_samples(cohort: Cohort, design: Design, options: CohortOptions, workers: Workers) -> CohortComparison:
     kind, scope = cohort.kind, cohort.scope
     names = tuple(extent.origin.name for extent in cohort.extents)
     wanted = [score for score in kind.scores if score.name == options.score] if options.score else kind.leading
@@ -147,20 +150,24 @@ def compare_samples(
             f"{flag('--score')} {options.score} is undefined for every pair of these samples; choose another"
         )
 
-    inputs = _facts(cohort, groups)
+    inputs = _facts(cohort, design.groups)
     samples = _sample_table(inputs, kind)
-    members = group_members(groups)
-    votes = cohort.votes
-    tests = differences = particular = None
-    if len(members) > 1:
-        tests = within_against_between(matrices, members, options.seed)
-        samples = samples.hstack(similarity_to_groups(matrices[leading_score], members, leading_score.sign))
-    if len(members) > 1 and votes:
-        test = partial(group_differences, votes=votes, unit=kind.unit, fdr=options.fdr, seed=options.seed)
-        differences = test(each_pair(members))
-        particular = test(each_against_the_rest(members)) if len(members) > 2 else None
+    has_groups = len(design.members) > 1
+    tests = differences = particular = time_course = None
+    if has_groups:
+        tests = within_against_between(matrices, design.replicates(list(design.members.values())), options.seed)
+        samples = samples.hstack(similarity_to_groups(matrices[leading_score], design.members, leading_score.sign))
+    loci = cohort.loci() if has_groups or options.loci else None
+    if loci and has_groups:
+        differences = find_differences(loci, design.contrasts(), scope.chroms, options, cohort.wanted)
+        if contrasts := design.against_the_rest():
+            particular = find_differences(loci, contrasts, scope.chroms, options, cohort.wanted)
+        if design.is_time_course:
+            time_course = TimeCourse.of(loci, design, differences, options.thread_count)
 
     resolved = cohort.resolved_parameters | {"score": leading_score.name}
+    if loci:
+        resolved["min_effect"] = least_effect(loci.kind, options)
     return CohortComparison(
         inputs=inputs,
         side_files=tuple(scope.genome.files.values()),
@@ -172,18 +179,22 @@ def compare_samples(
             *_difference_warnings(differences),
             *([_NO_GENES] if options.genes is not None and not differences else ()),
             *_empty_pair_warnings(pair_table),
-            *_group_warnings(groups, tests[leading_score] if tests else None),
+            *_loci_warnings(loci, len(names)),
+            *_group_warnings(design.groups, tests[leading_score] if tests else None),
         ),
         kind=kind,
         options=options,
         scope=scope,
+        design=design,
         track=cohort.track,
         leading_score=leading_score,
         matrices=matrices,
         pairs=pair_table,
         samples=samples,
         groups=tests,
-        consensus=votes.consensus() if votes else None,
+        consensus=cohort.consensus(range(len(names))),
+        loci=loci,
+        time_course=time_course,
         differences=differences,
         particular=particular,
         per_sample_table=cohort.per_sample_table(),
@@ -248,16 +259,20 @@ def _difference_warnings(differences: Differences | None) -> list[str]:
     warnings = []
     if not differences.is_listed:
         warnings.append(
-            f"the differences are not listed, as they pass {MAX_DIFFERENCES:,} rows; "
-            f"give fewer groups, {flag('--from')} and {flag('--to')}, or a higher {flag('--min-support')}"
+            f"the differences are not listed, as they are over {MAX_DIFFERENCES:,} rows; "
+            f"give fewer groups, {flag('--from')} and {flag('--to')}, or a higher {flag('--min-effect')}"
         )
-    if any(total.passing is None for total in differences.totals):
-        warnings.append("differences from a group of one sample have no q, which needs two samples a side")
-    if differences.untestable:
-        warnings.append(
-            f"q is 1 for {count_of(differences.untestable, 'difference')} where only one sample of a group has data"
-        )
+    problems = list(dict.fromkeys(total.problem for total in differences.totals if total.problem))
+    warnings += [f"there is no q, as {problem}" for problem in problems[:5]]
+    if untested := differences.rows.filter(~pl.col("is_tested"), pl.col("q").is_not_null()).height:
+        warnings.append(f"q is 1 for {count_of(untested, 'difference')} where only one sample of a group has data")
     return warnings
+
+
+def _loci_warnings(loci: Loci | None, samples: int) -> list[str]:
+    if loci is None or len(loci.spans) <= most_loci(samples):
+        return []
+    return [f"loci.tsv holds the {most_loci(samples):,} most variable of {len(loci.spans):,} loci; all were tested"]
 
 
 def _empty_pair_warnings(pairs: pl.DataFrame) -> list[str]:
@@ -273,7 +288,5 @@ def _group_warnings(groups: Sequence[str | None], test: GroupTest | None) -> lis
     if loose := list(groups).count(None):
         warnings.append(f"{count_of(loose, 'sample')} without a group left out of the comparison of groups")
     if test.within is None:
-        warnings.append("within, p and the noise floor are undefined, as no group has two samples")
-    elif test.p_min > 0.05:
-        warnings.append(f"groups this small cannot give the scores a p under {test.p_min:.3g} (p_min)")
+        warnings.append("within and p are undefined, as no group has two samples")
     return warnings

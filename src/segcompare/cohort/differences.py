@@ -1,59 +1,129 @@
-"""Differences between two groups, each with an effect and a q.
+"""The test, run over all loci and contrasts; and what it found."""
 
-After bumphunter and dmrseq: find candidates, give each a statistic, and do the same with the samples relabelled.
-"""
-
-import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from typing import Protocol
+from threading import Lock
 
 import numpy as np
 import polars as pl
 
+from segcompare.cohort.design import Contrast
+from segcompare.cohort.loci import Loci, LocusKind, Values, in_parts
+from segcompare.cohort.statistic import STEPS, q_values, statistics, steps_of
 from segcompare.core.arrays import Floats, Ints, Mask
+from segcompare.core.chromosomes import Chromosomes
+from segcompare.core.options import CohortOptions
+from segcompare.core.threads import map_threads
 from segcompare.limits import MAX_DIFFERENCES
 
-_LABELLINGS = 100
+COLUMNS = ("chrom", "start", "end", "from", "to", "support_from", "support_to", "group_from", "group_to", "effect", "q")
+# A p pools all loci, so with many loci few labellings are needed.
+_PERMUTED_STATISTICS = 5_000_000
+_LABELLINGS = range(36, 1_001)
+_LOCI_AT_A_TIME = 20_000_000
+_CONTRASTS_AT_A_TIME = 200
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Candidates:
-    """`rows` has chrom, start, end, from, to, support_from, support_to and effect, and `statistic` a value for each.
+class ContrastTest:
+    """One contrast, tested part by part. It keeps the loci with enough effect or, if it `keeps_all`, every one.
 
-    A row `is_testable` if two samples of each group have data there. `parts` are the rows cut wherever from or to
-    changes. `relabelled` holds the testable statistics under all other labellings, and `amounts` how much differs under
-    each labelling.
+    The statistic is weighted by the square root of each locus's size.
     """
 
-    rows: pl.DataFrame
-    statistic: Floats
-    is_testable: Mask
-    parts: pl.DataFrame
-    row_of_part: Ints
-    relabelled: Floats
-    amounts: Ints
+    def __init__(
+        self, contrast: Contrast, sizes: Ints, kind: LocusKind, options: CohortOptions, *, keeps_all: bool
+    ) -> None:
+        self.contrast = contrast
+        self._sizes = sizes
+        self._least_effect = least_effect(kind, options)
+        self._keeps_all = keeps_all
+        most = np.clip(_PERMUTED_STATISTICS // max(len(sizes), 1), _LABELLINGS[0], _LABELLINGS[-1])
+        self.labellings = contrast.replicates.labellings(1 if contrast.problem else int(most), options.seed)
+        self._adding = Lock()
+        self._permuted_by_step = np.zeros(STEPS, dtype=np.int64)
+        self._permuted = self._tested = 0
+        self._amounts = np.zeros(len(self.labellings))
+        self._found: dict[int, pl.DataFrame] = {}
+
+    def add(self, loci: Ints, values: Values) -> None:
+        first, second = self.contrast.samples(0), self.contrast.samples(1)
+        tested = values.tested(first + second)
+        effect, statistic, is_tested = statistics(tested, self.contrast.replicates, self.labellings, self._least_effect)
+        sizes = self._sizes[loci].astype(np.float32)
+        statistic *= np.sqrt(sizes)
+        differs = statistic > 0
+        rows = np.arange(len(loci)) if self._keeps_all else np.flatnonzero(differs[0])
+        found = values.change(first, second, rows).with_columns(
+            locus=loci[rows],
+            effect=pl.Series(effect[0, rows].astype(float).round(6), nan_to_null=True),
+            statistic=statistic[0, rows],
+            is_tested=is_tested[0, rows],
+        )
+        permuted = np.bincount(steps_of(statistic[1:][differs[1:] & is_tested[1:]]), minlength=STEPS)
+        amounts = (differs * sizes).sum(axis=1, dtype=float)
+        with self._adding:
+            self._found[int(loci[0]) if len(loci) else 0] = found
+            self._permuted_by_step += permuted
+            self._permuted += int(np.count_nonzero(is_tested[1:]))
+            self._tested += int(np.count_nonzero(is_tested[0]))
+            self._amounts += amounts
+
+    def found(self) -> pl.DataFrame:
+        """The columns of `Values.change`, with locus, effect, statistic, is_tested, q, group_from and group_to."""
+        rows = pl.concat(self._found[first] for first in sorted(self._found))
+        q = np.full(rows.height, np.nan if self.contrast.problem else 1.0)
+        statistic = rows["statistic"].to_numpy()
+        counts = rows["is_tested"].to_numpy() & (statistic > 0)
+        if not self.contrast.problem:
+            q[counts] = q_values(
+                statistic[counts], self._permuted_by_step, permuted=self._permuted, tested=self._tested
+            )
+        one, other = self.contrast.names
+        return rows.with_columns(q=pl.Series(q, nan_to_null=True), group_from=pl.lit(one), group_to=pl.lit(other))
+
+    def mixed_amounts(self) -> Floats:
+        """How much differs under the labellings that mix the groups most evenly. Others still hold some signal."""
+        centred = self.labellings - self.labellings.mean(axis=1, keepdims=True)
+        unevenness = np.abs(centred[1:] @ centred[0]).round(6)
+        is_even: Mask = unevenness == unevenness.min(initial=np.inf)
+        return self._amounts[1:][is_even]
 
 
-class Votes(Protocol):
-    """What the samples have at each place. One with no data there abstains."""
+def least_effect(kind: LocusKind, options: CohortOptions) -> float:
+    return kind.least_effect if options.min_effect is None else options.min_effect
 
-    def consensus(self) -> pl.DataFrame:
-        """What the samples agree on: chrom, start, end, a name and its support."""
 
-    def candidates(self, samples: list[int], in_first: Mask) -> Candidates:
-        """`in_first` has a row per labelling, the true one first, and a column for each of the samples."""
+def run_tests(
+    contrasts: Sequence[Contrast],
+    values_at: Callable[[Ints], Values],
+    *,
+    sizes: Ints,
+    cells: int,
+    kind: LocusKind,
+    options: CohortOptions,
+    keeps_all: bool = False,
+) -> Iterator[ContrastTest]:
+    """The values are built a part at a time, and each part serves many contrasts."""
+    at_a_time = min(_CONTRASTS_AT_A_TIME, _LOCI_AT_A_TIME // (len(sizes) + 1) + 1)
+    for first in range(0, len(contrasts), at_a_time):
+        tests = [ContrastTest(one, sizes, kind, options, keeps_all=keeps_all) for one in contrasts[first:][:at_a_time]]
 
-    @property
-    def wanted(self) -> pl.Expr | None:
-        """Which parts of the differences the user asked to see, if not all."""
+        def add(loci: Ints, tests: list[ContrastTest] = tests) -> None:
+            values = values_at(loci)
+            for test in tests:
+                test.add(loci, values)
+
+        map_threads(add, in_parts(len(sizes), max(cells, 8 * len(tests[0].labellings))), options.thread_count)
+        yield from tests
 
 
 @dataclass(frozen=True, kw_only=True)
 class DifferenceTotal:
-    """The amount that differs between two groups, the mean amount with the groups mixed, and what passes --fdr."""
+    """What has enough effect between two groups, what has it with the groups mixed, and what passes --fdr.
+
+    Of those that pass, the second group `gains` some and loses the others. Without a q, all candidates are counted.
+    """
 
     group_from: str
     group_to: str
@@ -64,155 +134,82 @@ class DifferenceTotal:
     candidates: int
     passing: int | None
     passing_total: int | None
+    gains: int
+    losses: int
+    least_q: float | None
+    problem: str | None
+
+
+def passes(fdr: float) -> pl.Expr:
+    """Without replicates there is no q, and the least effect decides."""
+    return (pl.col("q") <= fdr).fill_null(pl.col("statistic") > 0)
+
+
+def ranked(rows: pl.DataFrame) -> pl.DataFrame:
+    """By q, and those of one q by their statistic. Those with too little effect go by that effect."""
+    return rows.sort(
+        -pl.col("q").fill_null(1), "statistic", "effect", descending=True, nulls_last=True, maintain_order=True
+    )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Differences:
-    """`parts` are the `regions` cut wherever from or to changes. If they are too many, none `is_listed`.
+    """`rows` has the COLUMNS and those of `ContrastTest.found`, by position. If they are too many, none `is_listed`."""
 
-    `untestable` counts those that have a q of 1 for lack of data.
-    """
-
-    regions: pl.DataFrame
-    parts: pl.DataFrame
-    untestable: int
+    kind: LocusKind
+    rows: pl.DataFrame
     is_listed: bool
     totals: list[DifferenceTotal]
     fdr: float
-
-    @property
-    def passes(self) -> pl.Expr:
-        """Without replicates there is no q, and every difference counts."""
-        return (pl.col("q") <= self.fdr).fill_null(True)
 
     @cached_property
     def by_kind(self) -> pl.DataFrame:
         """The bases or boundaries of each (from, to) between each two groups, in all and at --fdr; largest first."""
         size = pl.col("end") - pl.col("start")
         passing = pl.col("q") <= self.fdr
-        kinds = self.parts.group_by("group_from", "group_to", "from", "to", maintain_order=True)
+        kinds = self.rows.group_by("group_from", "group_to", "from", "to", maintain_order=True)
         totals = kinds.agg(
             total=size.sum(), regions=pl.len(), passing_total=(size * passing).sum(), passing=passing.sum()
         )
         return totals.sort("passing_total", "total", descending=True, maintain_order=True)
 
-    def strongest(self, count: int, *, passing_only: bool = True) -> pl.DataFrame:
-        """Those that pass first, and then by their statistic."""
-        statistic = pl.col("effect") * (pl.col("end") - pl.col("start"))
-        passing = self.regions.filter(self.passes | (not passing_only)).with_row_index()
-        ranks = [self.passes, statistic, -pl.col("q").fill_null(1), -pl.col("index").cast(pl.Int64)]
-        return passing.top_k(count, by=ranks).sort(ranks, descending=True).drop("index")
+    @cached_property
+    def strongest(self) -> pl.DataFrame:
+        return ranked(self.rows)
 
 
-Contrasts = Mapping[tuple[str, str], tuple[list[int], list[int]]]
-
-
-def each_pair(members: Mapping[str, list[int]]) -> Contrasts:
-    return {(one, other): (members[one], members[other]) for one, other in combinations(members, 2)}
-
-
-def each_against_the_rest(members: Mapping[str, list[int]]) -> Contrasts:
-    rest = "others"
-    while rest in members:
-        rest = f"all {rest}"
-    return {
-        (rest, name): ([sample for other in members if other != name for sample in members[other]], own)
-        for name, own in members.items()
-    }
-
-
-def group_differences(contrasts: Contrasts, votes: Votes, *, unit: str, fdr: float, seed: int) -> Differences:
-    all_regions, all_parts, totals = [], [], []
-    listed = untestable = 0
-    for (one, other), (first, second) in contrasts.items():
-        in_first = labellings(len(first), len(second), seed)
-        found = votes.candidates(first + second, in_first)
-        has_q = min(len(first), len(second)) > 1
-        q = np.full(len(found.statistic), 1.0 if has_q else np.nan)
-        if has_q:
-            q[found.is_testable] = q_values(found.statistic[found.is_testable], found.relabelled, len(in_first) - 1)
-            untestable += int(np.count_nonzero(~found.is_testable))
-        regions = _with_test(found.rows, one, other, q)
-        parts = _with_test(found.parts, one, other, q[found.row_of_part])
-        if votes.wanted is not None:
-            regions = parts = parts.filter(votes.wanted)
-        listed += parts.height
-        if listed <= MAX_DIFFERENCES:
-            all_regions.append(regions)
-            all_parts.append(parts)
-
-        size = regions["end"] - regions["start"]
-        passing = size.filter(regions["q"] <= fdr)
-        mixed = found.amounts[1:][_most_even(in_first)]
-        totals.append(
-            DifferenceTotal(
-                group_from=one,
-                group_to=other,
-                unit=unit,
-                total=int(size.sum()),
-                noise_floor=float(mixed.mean()) if len(mixed) and votes.wanted is None else None,
-                mixed_labellings=len(mixed),
-                candidates=regions.height,
-                passing=len(passing) if has_q else None,
-                passing_total=int(passing.sum()) if has_q else None,
-            )
-        )
+def find_differences(
+    loci: Loci, contrasts: Sequence[Contrast], chroms: Chromosomes, options: CohortOptions, wanted: pl.Expr | None
+) -> Differences:
+    """`wanted` picks the rows that the user asked to see, if not all."""
+    all_rows, totals = [], []
+    listed = 0
+    for test in run_tests(contrasts, loci.at, sizes=loci.spans.size, cells=loci.cells, kind=loci.kind, options=options):
+        rows = test.found() if wanted is None else test.found().filter(wanted)
+        rows = rows.hstack(chroms.frame(loci.spans[rows["locus"].to_numpy()]))
+        listed += rows.height
+        all_rows.append(rows if listed <= MAX_DIFFERENCES else rows.clear())
+        totals.append(_total(test, rows, loci.kind, options.fdr, has_floor=wanted is None))
     is_listed = listed <= MAX_DIFFERENCES
-    return Differences(
-        regions=pl.concat(all_regions) if is_listed else regions.clear(),
-        parts=pl.concat(all_parts) if is_listed else parts.clear(),
-        untestable=untestable,
-        is_listed=is_listed,
-        totals=totals,
-        fdr=fdr,
+    rows = pl.concat(all_rows).sort("locus", maintain_order=True) if is_listed else all_rows[-1]
+    return Differences(kind=loci.kind, rows=rows, is_listed=is_listed, totals=totals, fdr=options.fdr)
+
+
+def _total(test: ContrastTest, rows: pl.DataFrame, kind: LocusKind, fdr: float, *, has_floor: bool) -> DifferenceTotal:
+    passing, mixed, problem = rows.filter(passes(fdr)), test.mixed_amounts(), test.contrast.problem
+    gains = int(passing["is_gain"].sum())
+    return DifferenceTotal(
+        group_from=test.contrast.names[0],
+        group_to=test.contrast.names[1],
+        unit=kind.unit,
+        total=int((rows["end"] - rows["start"]).sum()),
+        noise_floor=float(mixed.mean()) if len(mixed) and has_floor else None,
+        mixed_labellings=len(mixed),
+        candidates=rows.height,
+        passing=None if problem else passing.height,
+        passing_total=None if problem else int((passing["end"] - passing["start"]).sum()),
+        gains=gains,
+        losses=passing.height - gains,
+        least_q=rows.select(pl.min("q")).item(),
+        problem=problem,
     )
-
-
-def _with_test(rows: pl.DataFrame, one: str, other: str, q: Floats) -> pl.DataFrame:
-    rows = rows.with_columns(group_from=pl.lit(one), group_to=pl.lit(other), q=pl.Series(q, nan_to_null=True))
-    return rows.select(pl.exclude("effect", "q"), "effect", "q")
-
-
-def labellings(first: int, second: int, seed: int) -> Mask:
-    """The true division of the samples into groups of these sizes, then all others or a random 100 of them.
-
-    With groups of one size, a division and its mirror image are one: the first sample stays in the first group.
-    """
-    samples = first + second
-    mirrored = first == second
-    chosen = {tuple(range(first)): None}
-    if math.comb(samples, first) // (2 if mirrored else 1) <= _LABELLINGS + 1:
-        chosen |= {group: None for group in combinations(range(samples), first) if group[0] == 0 or not mirrored}
-    else:
-        random = np.random.default_rng(seed)
-        while len(chosen) <= _LABELLINGS:
-            group = tuple(sorted(random.permutation(samples)[:first].tolist()))
-            if group[0] == 0 or not mirrored:
-                chosen[group] = None
-    in_first = np.zeros((len(chosen), samples), dtype=bool)
-    for row, group in zip(in_first, chosen, strict=True):
-        row[list(group)] = True
-    return in_first
-
-
-def _most_even(in_first: Mask) -> Mask:
-    """Which of the other labellings mix the true groups most evenly. Less even ones still hold some of the signal."""
-    size, samples = in_first[0].sum(), in_first.shape[1]
-    unevenness = np.abs((in_first[1:] & in_first[0]).sum(axis=1) * samples - size * size)
-    return np.asarray(unevenness == unevenness.min(initial=samples**2))
-
-
-def q_values(statistic: Floats, relabelled: Floats, others: int) -> Floats:
-    """The least false discovery rate of any threshold that each statistic reaches.
-
-    At a threshold it is (1 + the mean number that reach it under the `others` labellings) / the true number that do.
-
-    >>> q_values(np.array([1.0, 5.0, 5.0, 5.0, 5.0]), np.array([1.0, 1.0]), 2).tolist()
-    [0.4, 0.25, 0.25, 0.25, 0.25]
-    """
-    thresholds, threshold_of, count = np.unique(statistic.round(6), return_inverse=True, return_counts=True)
-    relabelled = relabelled.round(6)
-    relabelled.sort()
-    by_chance = (len(relabelled) - relabelled.searchsorted(thresholds)) / others
-    observed = np.cumsum(count[::-1])[::-1]
-    return np.asarray(np.minimum.accumulate(np.minimum((1 + by_chance) / observed, 1))[threshold_of])

@@ -1,25 +1,16 @@
-"""Groups of samples: are they more alike within than between, and which samples stand apart?"""
+"""Groups of samples: are they more alike within than between, and which samples cluster with another group?"""
 
-import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Floats, Ints, defined, ratio
+from segcompare.cohort.design import Replicates
+from segcompare.core.arrays import Array, Floats, defined, ratio
 from segcompare.core.scores import TIE, Score
 
-_ENUMERATED = 20_000
-_DRAWN = 9_999
-
-
-def group_members(groups: Sequence[str | None]) -> dict[str, list[int]]:
-    """Each group's samples, the groups in the order of the sheet."""
-    names = dict.fromkeys(group for group in groups if group)
-    return {name: [at for at, group in enumerate(groups) if group == name] for name in names}
+_LABELLINGS = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,25 +24,23 @@ class GroupTest:
 
 
 def within_against_between(
-    matrices: Mapping[Score, Floats], members: Mapping[str, list[int]], seed: int
+    matrices: Mapping[Score, Floats], replicates: Replicates, seed: int
 ) -> dict[Score, GroupTest]:
-    samples = np.concatenate(list(members.values()))
-    sizes = [len(group) for group in members.values()]
+    samples = np.concatenate(replicates.samples)
     upper = np.triu(np.ones((len(samples), len(samples)), dtype=bool), 1)
     values = np.stack([matrix[np.ix_(samples, samples)][upper] for matrix in matrices.values()])
     # A row of values per score, then a row per score that counts the defined ones. A mean is the ratio of two sums.
     summands = np.vstack([np.nan_to_num(values), ~np.isnan(values)])
 
-    def means(labellings: Ints) -> tuple[Floats, Floats]:
-        same_group = ((labels[:, None] == labels)[upper] for labels in labellings.astype(np.int16))
+    def means(labellings: Array) -> tuple[Floats, Floats]:
+        same_group = ((labels[:, None] == labels)[upper] for labels in labellings)
         inside = np.stack([np.einsum("p,sp->s", pairs.astype(float), summands) for pairs in same_group])
         outside = summands.sum(axis=1) - inside
         return ratio(*np.hsplit(inside, 2)), ratio(*np.hsplit(outside, 2))
 
-    observed = np.repeat(np.arange(len(sizes)), sizes)
-    (within,), (between,) = means(observed[None])
-    labellings = _labellings(observed, sizes, seed)
+    labellings = np.repeat(replicates.labellings(_LABELLINGS, seed), list(map(len, replicates.samples)), axis=1)
     relabelled_within, relabelled_between = means(labellings)
+    within, between = relabelled_within[0], relabelled_between[0]
     excess = (relabelled_within - relabelled_between) - (within - between)
     as_separate = (excess * [score.sign for score in matrices] >= -TIE).sum(axis=0)
     return {
@@ -63,36 +52,6 @@ def within_against_between(
         )
         for index, score in enumerate(matrices)
     }
-
-
-def _labellings(observed: Ints, sizes: list[int], seed: int) -> Ints:
-    """Every way to form groups of these sizes; or, where those are many, the observed one and a random draw."""
-    # The order within a group does not matter, nor that of groups of one size.
-    equivalent = math.prod(map(math.factorial, [*sizes, *Counter(sizes).values()]))
-    orders = math.factorial(len(observed)) // equivalent
-    if orders > _ENUMERATED:
-        drawn = np.random.default_rng(seed).permuted(np.tile(observed, (_DRAWN, 1)), axis=1)
-        return np.vstack([observed, drawn])
-    labellings = np.full((orders, len(observed)), -1)
-    for labelling, groups in zip(labellings, _partitions(tuple(range(len(observed))), Counter(sizes)), strict=True):
-        labelling[:] = np.arange(len(observed))
-        for group in groups:
-            labelling[list(group)] = group[0]
-    return labellings
-
-
-def _partitions(samples: tuple[int, ...], sizes: Counter[int]) -> Iterator[list[tuple[int, ...]]]:
-    """Each division into groups of these sizes, once. Groups of one are left unlisted."""
-    larger = [size for size in +sizes if size > 1]
-    if not larger:
-        yield []
-        return
-    for skipped in range(sizes[1] + 1):  # The samples before the next group's first stand alone.
-        for size in larger:
-            for others in combinations(samples[skipped + 1 :], size - 1):
-                rest = tuple(sample for sample in samples[skipped + 1 :] if sample not in others)
-                for groups in _partitions(rest, sizes - Counter({1: skipped, size: 1})):
-                    yield [(samples[skipped], *others), *groups]
 
 
 def similarity_to_groups(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.DataFrame:

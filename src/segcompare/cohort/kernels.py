@@ -6,10 +6,9 @@ from functools import wraps
 from typing import TypeVar, cast
 
 import numba
-import numba.extending
 import numpy as np
 
-from segcompare.cohort.streams import BLOCK_SHIFT, CODE_BITS, CODE_MASK, WINDOW_SHIFT
+from segcompare.cohort.streams import AXES, BLOCK_SHIFT, CODE_BITS, CODE_MASK, WINDOW_SHIFT
 from segcompare.core.arrays import Array, Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -126,137 +125,92 @@ def majority_runs(events: Ints, samples: int, codes: int) -> Floats:
     return np.array(rows).reshape(-1, 4)
 
 
-@numba.extending.register_jitable
-def _changing_codes(shares: Floats) -> tuple[int, int]:
-    """From each group's shares of the codes: the one that loses most, and the one that gains most."""
-    loser = gainer = 1
-    lowest = highest = 0.0
-    for code in range(1, shares.shape[1]):
-        gain = np.rint((shares[1, code] - shares[0, code]) * 1e6)  # States that gain alike must not differ by rounding.
-        if gain < lowest:
-            loser, lowest = code, gain
-        if gain > highest:
-            gainer, highest = code, gain
-    if loser == gainer:  # Opposite changes lie side by side, and cancel. Name each group's largest state.
-        loser = int(np.rint(shares[0] * 1e6).argmax())
-        of_second = np.rint(shares[1] * 1e6)
-        of_second[0] = of_second[loser] = -1
-        gainer = int(of_second.argmax())
-    return loser, gainer
+@_compiled
+def bases_in(events: Ints, first_event: int, spans: Ints, shared_code: Ints, bases: Array) -> None:
+    """Add each sample's bases in sorted, disjoint spans to `bases[sample, span, shared_code[sample, code]]`.
 
+    Before `first_event`, no sample of the block has a state.
+    """
+    samples = len(shared_code)
+    index = int(np.searchsorted(events, (spans[0, 0] + 1) << BLOCK_SHIFT))
+    current = np.full(samples, -1)
+    unknown = samples
+    for earlier in range(index - 1, first_event - 1, -1):
+        sample = (events[earlier] >> CODE_BITS) & _SLOT_MASK
+        if current[sample] < 0:
+            current[sample] = shared_code[sample, events[earlier] & CODE_MASK]
+            unknown -= 1
+            if not unknown:
+                break
+    current = np.maximum(current, 0)
 
-@numba.extending.register_jitable
-def _row(start: int, end: int, effect: float, shares: Floats, is_testable: bool) -> list[float]:
-    loser, gainer = _changing_codes(shares)
-    return [start, end, effect, int(is_testable), loser, shares[0, loser], gainer, shares[1, gainer]]
+    since = np.zeros(samples, dtype=np.int64)
+    for span in range(spans.shape[1]):
+        start, end = spans[0, span], spans[1, span]
+        since[:] = start
+        while index < len(events) and events[index] >> BLOCK_SHIFT < end:
+            position = max(events[index] >> BLOCK_SHIFT, start)
+            sample = (events[index] >> CODE_BITS) & _SLOT_MASK
+            bases[sample, span, current[sample]] += position - since[sample]
+            since[sample] = position
+            current[sample] = shared_code[sample, events[index] & CODE_MASK]
+            index += 1
+        for sample in range(samples):
+            bases[sample, span, current[sample]] += end - since[sample]
 
 
 @_compiled
-def effect_runs(events: Ints, in_first: Array, codes: int, least_effect: float) -> tuple[Floats, Floats, Floats, Ints]:
-    """The runs of bases at which two groups' shares of the states are at least `least_effect` apart.
+def variation(bases: Array, coordinates: Floats) -> Floats:
+    """For each window: the variance of the samples' mean coordinates, and their cosine with those of the one before.
 
-    `in_first[sample, labelling]` is 1 for the first group and 0 for the second; labelling 0 is the true one. With n
-    samples that have a state, n1 of them in the first group, and c and c1 of those in one state, the effect is the sum
-    of |c1 n - c n1| over the states, divided by 2 n1 (n - n1). Unless an event changes n, it changes two terms only.
-
-    A base is testable if two samples of each true group have a state there. A run ends where that changes, and its
-    parts also end where another state loses or gains most. Returns:
-
-    - the true labelling's runs, and then their parts. A row has start, end, the summed effect, whether it is testable,
-      and for the codes that lose and gain most: each code, and its summed share;
-    - the summed effects of the other labellings' testable runs;
-    - each labelling's bases in runs.
+    `bases[sample, window, code]` counts no state under code 0. The coordinates have a row per code.
     """
-    samples, labellings = in_first.shape
-    current = np.zeros(samples, dtype=np.int64)
-    count = np.zeros(codes, dtype=np.int32)
-    count_first = np.zeros((codes, labellings), dtype=np.int32)
-    voters = 0
-    voters_first = np.zeros(labellings, dtype=np.int32)
-    distance = np.zeros(labellings, dtype=np.int32)
-    scale = np.zeros(labellings)
-    voters_changed = is_testable = False
-
-    shares = np.zeros((2, codes))
-    run_shares, part_shares = np.zeros((2, codes)), np.zeros((2, codes))
-    run_effect = part_effect = 0.0
-    run_start = part_start = 0
-    part_codes = (0, 0)
-    runs, parts, others = [0.0] * 0, [0.0] * 0, [0.0] * 0
-    statistic = np.zeros(labellings)
-    bases = np.zeros(labellings, dtype=np.int64)
-    for index in range(len(events)):
-        position = (events[index] >> WINDOW_SHIFT) & _POSITION_MASK
-        sample = (events[index] >> CODE_BITS) & _SAMPLE_MASK
-        before, after = current[sample], events[index] & CODE_MASK
-        current[sample] = after
-        member = in_first[sample]
-        for code, step in ((before, -1), (after, 1)):
-            if code == 0:
-                voters -= step
-                voters_first -= np.int32(step) * member
-                voters_changed = True
-                continue
-            of_code, had = count_first[code], count[code]
-            for labelling in range(labellings):
-                old = of_code[labelling] * voters - had * voters_first[labelling]
-                new = old + step * (member[labelling] * voters - voters_first[labelling])
-                distance[labelling] += abs(new) - abs(old)
-                of_code[labelling] += step * member[labelling]
-            count[code] += step
-        following = (events[min(index + 1, len(events) - 1)] >> WINDOW_SHIFT) & _POSITION_MASK
-        if following == position and index + 1 < len(events):
+    samples, windows, codes = bases.shape
+    found = np.zeros((2, windows))
+    points = np.zeros((2, samples, AXES))  # This window's and the last one's take turns.
+    has_value = np.zeros(samples)
+    mean = np.zeros(AXES)
+    squares_before = 0.0
+    turn = 0
+    for window in range(windows):
+        is_as_before = window > 0
+        for sample in range(samples):
+            for code in range(codes if is_as_before else 0):
+                is_as_before &= bases[sample, window, code] == bases[sample, window - 1, code]
+        if is_as_before:
+            found[0, window], found[1, window] = found[0, window - 1], 1
             continue
 
-        was_testable = is_testable
-        if voters_changed:
-            voters_changed = False
-            is_testable = min(voters_first[0], voters - voters_first[0]) > 1
-            distance[:] = 0
+        turn = 1 - turn
+        present = 0.0
+        for axis in range(AXES):
+            mean[axis] = 0
+        for sample in range(samples):
+            total = 0.0
+            for axis in range(AXES):
+                points[turn, sample, axis] = 0
             for code in range(1, codes):
-                for labelling in range(labellings if count[code] else 0):
-                    term = count_first[code, labelling] * voters - count[code] * voters_first[labelling]
-                    distance[labelling] += abs(term)
-            for labelling in range(labellings):
-                pairs = voters_first[labelling] * (voters - voters_first[labelling])
-                scale[labelling] = 0.5 / pairs if pairs else 0.0
+                count = bases[sample, window, code]
+                if count:
+                    total += count
+                    for axis in range(AXES):
+                        points[turn, sample, axis] += count * coordinates[code, axis]
+            has_value[sample] = total > 0
+            present += total > 0
+            scale = 1 / max(total, 1)
+            for axis in range(AXES):
+                points[turn, sample, axis] *= scale
+                mean[axis] += points[turn, sample, axis]
 
-        size = following - position
-        effect = distance[0] * scale[0]
-        differs = effect >= least_effect
-        own_codes = (0, 0)
-        if differs:
-            for code in range(1, codes):
-                shares[0, code] = count_first[code, 0] / voters_first[0]
-                shares[1, code] = (count[code] - count_first[code, 0]) / (voters - voters_first[0])
-            own_codes = _changing_codes(shares)
-        run_ends = not differs or is_testable != was_testable
-        if part_effect and (run_ends or own_codes != part_codes):
-            parts.extend(_row(part_start, position, part_effect, part_shares, was_testable))
-            part_shares[:] = part_effect = 0.0
-        if run_effect and run_ends:
-            runs.extend(_row(run_start, position, run_effect, run_shares, was_testable))
-            run_shares[:] = run_effect = 0.0
-        if differs:
-            if not run_effect:
-                run_start = position
-            if not part_effect:
-                part_start, part_codes = position, own_codes
-            run_effect += effect * size
-            part_effect += effect * size
-            for group in range(2):
-                for code in range(1, codes):
-                    run_shares[group, code] += shares[group, code] * size
-                    part_shares[group, code] += shares[group, code] * size
-
-        for labelling in range(labellings):
-            effect = distance[labelling] * scale[labelling]
-            differs = effect >= least_effect
-            if differs:
-                bases[labelling] += size
-            if differs and is_testable and labelling > 0:
-                statistic[labelling] += effect * size
-            elif statistic[labelling]:
-                others.append(statistic[labelling])
-                statistic[labelling] = 0
-    return np.array(runs).reshape(-1, 8), np.array(parts).reshape(-1, 8), np.array(others), bases
+        share = 1 / max(present, 1)
+        squares = product = 0.0
+        for sample in range(samples):
+            for axis in range(AXES):
+                centred = (points[turn, sample, axis] - mean[axis] * share) * has_value[sample]
+                points[turn, sample, axis] = centred
+                squares += centred * centred
+                product += centred * points[1 - turn, sample, axis]
+        found[0, window] = squares * share
+        found[1, window] = product / np.sqrt(squares * squares_before) if squares * squares_before > 0 else 0.0
+        squares_before = squares
+    return found

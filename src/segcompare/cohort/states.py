@@ -1,20 +1,21 @@
 """A cohort of state segmentations."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from segcompare.cohort.compare import Kind, SampleTrack
+from segcompare.cohort.state_consensus import consensus_of
+from segcompare.cohort.state_loci import SharedStates, StateLoci
 from segcompare.cohort.state_pairs import StateContext, block_size, score_state_pairs
-from segcompare.cohort.state_votes import StateVotes
 from segcompare.cohort.streams import Block, Member, PackedRuns, StateSample, StreamAxis
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints, sum_by
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import InputExtent, label_column
 from segcompare.core.intervals import Intervals, intersect
-from segcompare.core.labels import labels_named
+from segcompare.core.labels import states_named
 from segcompare.core.options import StateCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import LABELS_MAY_DIFFER, Scope, equate_labels, label_warnings, place_states
@@ -22,13 +23,12 @@ from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
 from segcompare.errors import InputError, flag
-from segcompare.units import count_of, first_few
+from segcompare.units import count_of
 
 STATES = Kind(
     name="states",
     samples_are="state annotations",
     made_of="states",
-    unit="bp",
     scores=STATE_SCORES,
     leading=(NMI, VI),
     per_sample_file="state_coverage.tsv",
@@ -58,9 +58,24 @@ class StateCohort:
         own_labels = [member.labels for member in self._members]
         self._shared = equate_labels(own_labels, same_model=options.same_model, gap_label=options.gap_label)
         self.resolved_parameters: Record = {"same_model": self._shared is not None}
-        typed = {"from": options.from_state, "to": options.to_state}
-        wishes = [self._is_among(column, states) for column, states in typed.items() if states is not None]
-        self._wanted = pl.all_horizontal(wishes) if wishes else None
+        self.states = None
+        if self._shared:
+            bin_size = min(extent.bin_size for extent in self.extents)
+            self.states = SharedStates(self._blocks, self._axis, self._shared, scope.kept, bin_size)
+        given = {
+            "--from": options.from_state,
+            "--to": options.to_state,
+            "--genes": options.genes,
+            "--loci": options.loci or None,
+        }
+        if self.states is None and (needing := [option for option, value in given.items() if value is not None]):
+            raise InputError(f"{flag(needing[0])} needs labels that all samples share, but {LABELS_MAY_DIFFER}")
+        wishes = [
+            pl.col(column).is_in(states_named(f"--{column}", typed, self._shared.labels))
+            for column, typed in (("from", options.from_state), ("to", options.to_state))
+            if typed is not None and self._shared
+        ]
+        self.wanted = pl.all_horizontal(wishes) if wishes else None
 
     def _merged(self, samples: range, pending: dict[int, StateSample]) -> Block:
         members, streams = [], []
@@ -74,18 +89,6 @@ class StateCohort:
         events = np.concatenate(streams)
         events.sort(kind="stable")  # This merges the sorted streams, and is several times quicker than the default.
         return Block(first=samples.start, members=members, events=events)
-
-    def _is_among(self, column: str, typed: str) -> pl.Expr:
-        """Whether a difference has one of the states that --from or --to lists."""
-        if self._shared is None:
-            raise InputError(f"{flag('--' + column)} needs labels that all samples share, but {LABELS_MAY_DIFFER}")
-        labels = self._shared.labels
-        chosen = []
-        for state in [typed] if typed in labels else typed.split(","):
-            if not (found := labels_named(state.strip(), labels)):
-                raise InputError(f"{flag('--' + column)} names {state}, but the states are {first_few(labels, 25)}")
-            chosen += [labels[index] for index in found]
-        return pl.col(column).is_in(chosen)
 
     def labels_of(self, sample: int) -> tuple[str, ...]:
         """In the spelling that all samples share, if they share one."""
@@ -106,19 +109,13 @@ class StateCohort:
         )
         return workers.score_all_pairs(score_state_pairs, context, self._blocks, len(self._members))
 
-    @property
-    def votes(self) -> StateVotes | None:
-        if self._shared is None:
+    def consensus(self, samples: Sequence[int]) -> pl.DataFrame | None:
+        if self.states is None:
             return None
-        return StateVotes(
-            blocks=self._blocks,
-            axis=self._axis,
-            chroms=self.scope.chroms,
-            shared=self._shared,
-            min_support=self._options.min_support,
-            wanted=self._wanted,
-            threads=self._options.thread_count,
-        )
+        return consensus_of(self.states, samples, self.scope.chroms, self._options.thread_count)
+
+    def loci(self) -> StateLoci | None:
+        return StateLoci(self.states, self._options.thread_count) if self.states else None
 
     def track(self, sample: int) -> SampleTrack:
         runs = self.runs_of(sample)

@@ -23,6 +23,7 @@ CODE_MASK = 2**CODE_BITS - 1
 LARGEST_BLOCK = 32
 BLOCK_SHIFT = CODE_BITS + 5  # In a block's stream, an event names one of up to 32 samples.
 WINDOW_SHIFT = CODE_BITS + 13  # In a window it names any sample, and its position counts from the window's start.
+AXES = 8  # This many coordinates describe a state.
 _WINDOW_BP = 50_000_000
 
 
@@ -94,6 +95,11 @@ class StreamAxis:
         """Those of the block's sample number `slot`."""
         positions = track.edges(self._starts)
         return np.asarray((positions << BLOCK_SHIFT) | (slot << CODE_BITS) | track.codes.astype(np.int64))
+
+    def along(self, positions: Ints) -> Ints:
+        """Positions of the genome's own axis on this one. Those past a chromosome's end count as that end."""
+        chrom = chromosome_of(positions)
+        return np.asarray(np.minimum(self._starts[chrom] + base_of(positions), self._starts[chrom + 1] - 1))
 
     def on_genome(self, positions: Ints) -> Ints:
         chrom = self._starts.searchsorted(positions, side="right") - 1

@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.compare import Kind, SampleTrack
+from segcompare.cohort.loci import NumberLoci
 from segcompare.cohort.pools import processes
-from segcompare.cohort.tad_votes import BoundaryVotes
+from segcompare.cohort.tad_loci import CohortBoundaries
 from segcompare.cohort.workers import PairScores, ScoredPair, Workers, pairs_of
 from segcompare.core.arrays import Floats
 from segcompare.core.chromosomes import chromosome_of
@@ -30,10 +31,8 @@ TADS = Kind(
     name="tads",
     samples_are="TAD sets",
     made_of="domains",
-    unit="boundaries",
     scores=TAD_SCORES,
     per_sample_file="boundaries.tsv",
-    gene_reach=100_000,
     leading=(BOUNDARY_CONTAINMENT, JACCARD),
     confounders=("domains", "bin_size"),
 )
@@ -44,6 +43,7 @@ _NO_DATA_BP = 5_000_000
 
 class TadCohort:
     kind = TADS
+    wanted: pl.Expr | None = None
 
     def __init__(self, sets: Sequence[DomainSet], scope: Scope, options: TadCohortOptions) -> None:
         self._sets = sets
@@ -81,26 +81,26 @@ class TadCohort:
         return self._axis.boundaries(self._placed[sample], self.tolerance)
 
     @cached_property
-    def votes(self) -> BoundaryVotes:
+    def boundaries(self) -> CohortBoundaries:
         samples = range(len(self._sets))
         boundaries = [self.boundaries_of(sample) for sample in samples]
         with_data = [
             intersect(_with_data(self.domains_of(sample)), self.scope.where_known([self.extents[sample]]).kept)
             for sample in samples
         ]
-        return BoundaryVotes(
-            boundaries,
-            with_data,
-            chroms=self.scope.chroms,
-            tolerance=self.tolerance,
-            min_support=self._options.min_support,
-        )
+        return CohortBoundaries(boundaries, with_data, self.tolerance)
+
+    def consensus(self, samples: Sequence[int]) -> pl.DataFrame:
+        return self.boundaries.consensus(samples, self.scope.chroms, self._options.min_support)
+
+    def loci(self) -> NumberLoci:
+        return self.boundaries.loci()
 
     def track(self, sample: int) -> SampleTrack:
         return SampleTrack(self.domains_of(sample), None, {})
 
     def per_sample_table(self) -> pl.DataFrame:
-        return self.votes.by_sample([one.name for one in self._sets])
+        return self.boundaries.by_sample([one.name for one in self._sets], self.scope.chroms)
 
     def warnings(self, scores: Mapping[Score, Floats], leading_score: Score, /) -> list[str]:
         nested = [one.name for one, spans in zip(self._sets, self._placed, strict=True) if not spans.disjoint]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Ints, last_of_runs, merge_sorted
+from segcompare.core.arrays import Array, Floats, Ints, last_of_runs, merge_sorted
 from segcompare.errors import InputError, flag
 from segcompare.limits import MAX_OVERLAPS
 
@@ -117,6 +117,14 @@ def covered_by(spans: Intervals, other: Intervals) -> Ints:
     if not len(other):
         return np.zeros(len(spans), dtype=np.int64)
     return Ruler(other.merged()).compress(spans).size
+
+
+def weighted_sums(spans: Intervals, other: Intervals, values: Floats) -> tuple[Floats, Ints]:
+    """For each interval: the values of disjoint others, summed over the shared bases; and those bases."""
+    ruler = Ruler(other)
+    inside = ruler.compress(spans)
+    summed = np.append(0, np.cumsum(values * other.size))
+    return np.interp(inside.end, ruler.cuts, summed) - np.interp(inside.start, ruler.cuts, summed), inside.size
 
 
 class Overlaps(NamedTuple):

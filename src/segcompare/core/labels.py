@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from segcompare.errors import InputError
+from segcompare.errors import InputError, flag
 from segcompare.limits import MAX_PATTERN_TESTS
+from segcompare.units import first_few
 
 _DIGITS = re.compile(r"[0-9]+")
 _NUMBERED = re.compile(r"(?:([ETUF])|[Ss](?:tate)?[ _]?)?([0-9]{1,9})(?:\.0|[_ ](.+))?")
@@ -58,14 +59,18 @@ def join_labels(left: Sequence[str], right: Sequence[str]) -> dict[int, int]:
     return joined
 
 
-def labels_named(typed: str, labels: Sequence[str]) -> list[int]:
-    """The labels that a user means: one in any spelling, all that bear a name, or all that fit a pattern with *.
+def states_named(option: str, typed: str, labels: Sequence[str]) -> list[str]:
+    """The labels that an option lists: each in any spelling, by a name that several bear, or by a pattern with *.
 
-    >>> labels_named("9", ["E9", "E10"]), labels_named("Enh", ["4_Enh", "5_Enh"]), labels_named("A.*", ["A.1", "B.1"])
-    ([0], [0, 1], [0])
+    >>> states_named("--to", "9,Enh,A.*", ["4_Enh", "5_Enh", "E9", "E10", "A.1"])
+    ['E9', '4_Enh', '5_Enh', 'A.1']
     """
-    new_names = LabelMap({typed: typed}).applied_to(labels)
-    return [index for index, label in enumerate(labels) if label in new_names]
+    chosen = []
+    for state in [typed] if typed in labels else typed.split(","):
+        if not (found := LabelMap({state.strip(): state}).applied_to(labels)):
+            raise InputError(f"{flag(option)} names {state}, but the states are {first_few(labels, 25)}")
+        chosen += list(found)
+    return chosen
 
 
 @dataclass(frozen=True)

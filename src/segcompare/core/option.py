@@ -129,6 +129,15 @@ def share_from(minimum: float) -> Callable[[Number], float]:
     return check
 
 
+def number_from(minimum: float) -> Callable[[Number], float]:
+    def check(given: Number) -> float:
+        if not minimum <= _number(given) < math.inf:
+            raise ExpectedError(f"a number from {minimum:g}")
+        return _number(given)
+
+    return check
+
+
 def one_of(*choices: str) -> Callable[[str], str]:
     def check(given: str) -> str:
         if given not in choices:

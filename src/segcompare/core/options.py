@@ -49,6 +49,9 @@ _THREADS: Length = Option(
 _NAMES: Option[tuple[str, ...] | None] = Option(
     check.names, "A,B", "A name for each input. Default: the names of their files.", in_parameters=False
 )
+_ACTIVE: Text = Option(
+    check.states, "STATE,...", "The states that count as active for a gene; * is any text. Default: by their names."
+)
 _SEED: Option[int] = Option(
     check.whole_from(0), "N", "Starts the random shuffles. The same seed gives the same result.", default=0
 )
@@ -200,7 +203,7 @@ class MatchOptions(MarkOptions, LabelOptions, CommonOptions):
 
 
 class StateOptions(GeneOptions, MatchOptions):
-    pass
+    active = _ACTIVE
 
 
 class RelabelOptions(MatchOptions):
@@ -249,15 +252,19 @@ class CohortOptions(GeneOptions, CommonOptions):
     samples: File = Option(
         check.as_given,
         "SHEET",
-        "A table of the samples, with the column file, and optionally name and group.",
+        "A table of the samples, with the column file, and optionally name, group, time, donor and batch.",
         in_parameters=False,
     )
     min_support: Option[float] = Option(
         check.share_from(0.5),
         "SHARE",
-        "The least effect of a difference: how much of two groups must disagree.",
+        "The share of the samples that must have a boundary for it to be in the consensus.",
         default=MIN_SUPPORT,
     )
+    min_effect: Option[float | None] = Option(
+        check.number_from(0), "SIZE", "The least effect of a difference. Default: 0.2, and 0.1 for boundary strength."
+    )
+    loci: Switch = Option(bool, None, "Write loci.tsv, with each sample's values, also without groups.", default=False)
     fdr: Option[float] = Option(
         check.share_from(0), "Q", "The false discovery rate (q) up to which a difference counts.", default=FDR
     )
@@ -268,11 +275,12 @@ class CohortOptions(GeneOptions, CommonOptions):
 
 
 class StateCohortOptions(CohortOptions, LabelOptions):
+    active = _ACTIVE
     from_state: Text = Option(
-        check.states, "STATE,...", "Keep only the bases that change from one of these states.", flag="--from"
+        check.states, "STATE,...", "Keep only the regions that change from one of these states.", flag="--from"
     )
     to_state: Text = Option(
-        check.states, "STATE,...", "Keep only the bases that change to one of these states.", flag="--to"
+        check.states, "STATE,...", "Keep only the regions that change to one of these states.", flag="--to"
     )
 
 

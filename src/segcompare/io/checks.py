@@ -24,6 +24,7 @@ from segcompare.io.columns import (
     likely_chromosome,
     likely_columns,
     mostly,
+    names_chromosomes,
     numbers,
 )
 from segcompare.io.table import Table
@@ -82,16 +83,14 @@ def check_columns(table: Table, columns: Columns, kind: InputKind, options: Read
 
     starts, ends = numbers(table, columns.start), numbers(table, columns.end)
     positions = f"columns {columns.start + 1} and {columns.end + 1}"
-    likely = likely_columns(table)
-    others_fit = likely is not None and likely[:3] != columns[:3]
     are_ordered = mostly(start % 1 == 0 and start <= end for start, end in zip(starts, ends, strict=True))
-    if others_fit and len(starts) >= _FEW_ROWS and (not are_ordered or _start_alike(table, columns)):
+    if len(starts) >= _FEW_ROWS and (not are_ordered or _start_alike(table, columns)) and _others_fit(table, columns):
         finding = f"{positions} are no start and end"
-    elif columns.chrom is not None and _names_each_row(table.column(columns.chrom), starts):
+    elif columns.chrom is not None and _names_each_row(table, columns.chrom, starts):
         finding = f"column {columns.chrom + 1} names each row, not its chromosome"
     elif columns.chrom is None and options.chrom is None and likely_chromosome(table, *columns[1:3]) is not None:
         finding = "no column is called chrom"
-    elif kind == "tads" and others_fit and _unit_problems(kind, starts, ends, options):
+    elif kind == "tads" and _unit_problems(kind, starts, ends, options) and _others_fit(table, columns):
         finding = f"{positions} are too small to be bases"
     else:
         return
@@ -113,6 +112,11 @@ def ask_for_columns(table: Table, finding: str, taken: Columns, kind: InputKind,
     return ask(table, problems + missing_options(options, has_chrom=likely.chrom is not None, in_bins=False))
 
 
+def _others_fit(table: Table, taken: Columns) -> bool:
+    likely = likely_columns(table)
+    return likely is not None and likely[:3] != taken[:3]
+
+
 def _start_alike(table: Table, columns: Columns) -> bool:
     """Whether the column of the starts holds something else, such as the number of the chromosome."""
     chroms = table.column(columns.start if columns.chrom is None else columns.chrom)
@@ -120,11 +124,17 @@ def _start_alike(table: Table, columns: Columns) -> bool:
     return mostly(before == after for before, after in pairwise(places))
 
 
-def _names_each_row(names: list[str], starts: list[float]) -> bool:
-    """On real chromosomes the positions start again, and with many rows the names recur."""
-    if len(names) < _FEW_ROWS or not mostly(before != after for before, after in pairwise(sorted(names))):
+def _names_each_row(table: Table, column: int, starts: list[float]) -> bool:
+    """On real chromosomes the positions start again, and the names recur. A header may say so for a few rows too."""
+    names = table.column(column)
+    is_called_a_name = re.search("name|id|tad|domain", "".join(table.names[column : column + 1]))
+    could_be_ids = (
+        is_called_a_name and not re.search("chr|seq", table.names[column]) and not names_chromosomes(table, column)
+    )
+    if len(names) < _FEW_ROWS and not could_be_ids:
         return False
-    return mostly(before < after for before, after in pairwise(starts))
+    all_differ = mostly(before != after for before, after in pairwise(sorted(names)))
+    return all_differ and mostly(before < after for before, after in pairwise(starts))
 
 
 def check_units(

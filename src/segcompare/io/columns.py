@@ -1,12 +1,11 @@
 """Which columns of a table hold its intervals."""
 
+import math
 import re
 from collections.abc import Iterable
 from itertools import combinations, pairwise
 from statistics import median
 from typing import NamedTuple
-
-import polars as pl
 
 from segcompare.core.options import ReadOptions
 from segcompare.errors import flag
@@ -18,6 +17,7 @@ _CHROM = ("chrom", "chr", "chromosome", "seqnames", "seqname", "seqid", "contig"
 _START = ("start", "chromstart", "chrom_start", "begin", "from", "from.coord", "posst", "txstart")
 _END = ("end", "chromend", "chrom_end", "stop", "to", "to.coord", "posed", "txend")
 _POINT = ("position", "pos", "boundary", "midpoint", "coordinate")
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _MOST_SEARCHED = 20
 LONGEST_IN_BINS = 10**6  # No chromosome has as many bins, or kb.
 
@@ -54,7 +54,7 @@ def interval_columns(table: Table, options: ReadOptions | None = None) -> Column
         return Columns(chrom, *(_named(table, name) for name in names))
 
     chrom, start, end = table.find(*_CHROM), table.find(*_START), table.find(*_END)
-    if chrom is None and _names_chromosomes(table, 1) and not _names_chromosomes(table, 0) and whole(table, 2, 3):
+    if chrom is None and names_chromosomes(table, 1) and not names_chromosomes(table, 0) and whole(table, 2, 3):
         chrom = 1  # HOMER and others put an id first.
     if chrom is None and (locus := _locus_column(table)) is not None:
         return Columns(locus, locus, locus)
@@ -93,14 +93,18 @@ def likely_columns(table: Table) -> Columns | None:
     """By content alone: the columns that could be a chromosome, a start and its end."""
     searched = range(min(table.width, _MOST_SEARCHED))
     values = {at: numbers(table, at) for at in searched}
-    positions = [at for at in searched if all(value % 1 == 0 for value in values[at]) and len(set(values[at])) > 2]
+    positions = [
+        at
+        for at in searched
+        if all(value % 1 == 0 for value in values[at]) and len(set(values[at])) >= min(3, len(table.sample))
+    ]
     spans = [
         (start, end)
         for start, end in combinations(positions, 2)
         if mostly(first < last for first, last in zip(values[start], values[end], strict=True))
         and median(values[end]) < 5 * median(values[start])
     ]
-    named = [at for at in searched if _names_chromosomes(table, at)]
+    named = [at for at in searched if names_chromosomes(table, at)]
     if spans:  # Bases go before bin numbers, and then a start that stands beside its end.
         start, end = max(spans, key=lambda span: (max(values[span[1]]) > LONGEST_IN_BINS, span[0] - span[1]))
     elif named and named[0] + 1 in positions:
@@ -130,7 +134,7 @@ def mostly(tests: Iterable[bool]) -> bool:
     return sum(outcomes) >= 0.8 * len(outcomes) > 0
 
 
-def _names_chromosomes(table: Table, column: int) -> bool:
+def names_chromosomes(table: Table, column: int) -> bool:
     return mostly(CHROMOSOME.fullmatch(name) is not None and not is_locus(name) for name in table.column(column))
 
 
@@ -151,7 +155,7 @@ def numeric(table: Table, *columns: int) -> bool:
 
 def numbers(table: Table, column: int) -> list[float]:
     """The column's sample as numbers; NaN for any other cell."""
-    return pl.Series(table.column(column)).cast(pl.Float64, strict=False).fill_null(float("nan")).to_list()
+    return [float(cell) if _PLAIN_NUMBER.fullmatch(cell) else math.nan for cell in table.column(column)]
 
 
 def without_row_names(table: Table) -> Table:

@@ -13,7 +13,7 @@ _PARTS = r"exon|CDS|\w*UTR|\w*utr|\w+_codon|Selenocysteine"
 _PART_LINE = re.compile(rf"\n[^\t\n]*\t[^\t\n]*\t(?:{_PARTS})\t[^\n]*".encode())
 _SYMBOL = ("symbol", "gene_symbol", "genesymbol", "external_gene_name", "name2")
 _ID = ("gene_id", "geneid", "gene stable id", "ensembl gene id", "ensembl_gene_id")
-_NAME = ("gene_name", "genename", "gene name", *_SYMBOL)
+_NAME = ("gene_name", "genename", "gene name", "associated gene name", *_SYMBOL)
 _ANY_NAME = ("gene", "name", *_ID)
 _BIOMART = (
     ("chromosome/scaffold name", "chromosome name", "chromosome_name"),
@@ -43,6 +43,7 @@ def _gff(table: Table, _: ReadOptions) -> Layout:
 
     is_gene = kind.str.ends_with("gene")
     keep = is_gene | kind.str.contains("transcript$|RNA$")
+    keep &= gff_attribute("derives_from").is_null()  # A mature miRNA is cut from a transcript that has its own row.
     name = pl.coalesce(own_name, pl.when(is_gene).then(gff_attribute("name")))
     links = {"id": gff_attribute("id"), "parent": gff_attribute("parent")}
     rows = table.collect(pick(table, keep, **columns, is_gene=is_gene, name=name, gene_id=own_id, **links)).lazy()

@@ -20,14 +20,15 @@ from segcompare.core.transform import with_unused_entries
 from segcompare.errors import InputError, UsageError
 from segcompare.io.coordinates import place
 from segcompare.io.reading import open_table
-from segcompare.io.rows import Input, read_rows
+from segcompare.io.rows import DESIGN_COLUMNS, Input, read_rows
 from segcompare.io.table import Table, refuse_surplus_cells
 from segcompare.limits import MAX_NAME_CHARS
 from segcompare.units import first_few, one_line, parse_size
 
 _AUTHORITIES = re.compile(r"assembly|custom|ensembl|genbank|ncbi|refseq|ucsc", re.IGNORECASE)
 _READ_OPTIONS = [option.name for option in ReadOptions.declared()]
-_SHEET_COLUMNS = ("file", "name", "group", *_READ_OPTIONS)
+_SHEET_COLUMNS = ("file", "name", *DESIGN_COLUMNS, *_READ_OPTIONS)
+_OTHER_WORDS = dict.fromkeys(("pair", "subject", "patient"), "donor")
 
 
 def read_genome(options: CommonOptions) -> Genome:
@@ -150,7 +151,7 @@ def read_state_map(source: LabelMapSource, labels: Sequence[str], *, colors: boo
 
 
 def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
-    """The column file, relative to the sheet, and optionally name, group and any option of reading."""
+    """The column file, relative to the sheet, and optionally name, the design and any option of reading."""
     reading, table = open_table(source, numeric=False)
     rows = table.cells(table.width)
     if table.dialect is None:
@@ -159,32 +160,34 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
     if header_at is None:
         raise table.error("a sample sheet needs a header with the column file, and optionally name and group")
     header = [name.lower().strip("-").replace("-", "_").replace(" ", "_") for name in rows[header_at][1]]
+    header = [_OTHER_WORDS.get(name, name) for name in header]
+    if repeated := [name for name in _SHEET_COLUMNS if header.count(name) > 1]:
+        raise table.error(f"two columns give the {repeated[0]}; keep one")
     if table.dialect:
         refuse_surplus_cells(table, len(table.dialect.head[rows[header_at][0] - 1].split(table.dialect.separator)))
     folder = Path(source).parent if isinstance(source, str | os.PathLike) else Path()
     unused = [name for name in header if name and name not in _SHEET_COLUMNS]
-    if unused and "group" not in header:
+    if unused and not {"group", "time"} & set(header):
         reading.warnings.append(f"no groups are compared, as no column is named group (not used: {first_few(unused)})")
     elif unused:
         reading.notes.append(f"columns not used: {first_few(unused, 12)}")
     samples: list[Input] = []
-    spellings: dict[str, str] = {}
+    spellings: dict[tuple[str, str], str] = {}
     for line, cells in rows[header_at + 1 :]:
         entry = {name: value for name, value in zip(header, cells, strict=True) if value}
         if "file" not in entry:
             raise table.error("the file is missing; fill it in or remove the row", line)
-        if (group := entry.get("group")) and spellings.setdefault(group.lower(), group) != group:
-            raise table.error(
-                f"the groups {spellings[group.lower()]} and {group} differ only in case; spell them alike", line
-            )
+        design = {name: one_line(entry[name]) for name in DESIGN_COLUMNS if name in entry}
+        design = {name: text for name, text in design.items() if name == "group" or text not in ("NA", "nan")}
+        for name, text in design.items():
+            if (earlier := spellings.setdefault((name, text.lower()), text)) != text:
+                raise table.error(f"the {name}s {earlier} and {text} differ only in case; spell them alike", line)
         entry |= {name: str(_beside(folder, entry[name])) for name in ("file", "chain", "label_map") if name in entry}
         try:
             options = ReadOptions(entry)
         except UsageError as error:
             raise table.error(error.message, line) from None
-        samples.append(
-            Input(source=entry["file"], options=options, name=entry.get("name"), group=group and one_line(group))
-        )
+        samples.append(Input(source=entry["file"], options=options, name=entry.get("name"), design=design))
     return reading.origin(), samples
 
 

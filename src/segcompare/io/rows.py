@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -32,6 +32,7 @@ _FORMATS = {
     "genes": GENE_FORMATS,
     "regions": (Format("bed", "", lambda _: True, bed_layout),),
 }
+DESIGN_COLUMNS = ("group", "time", "donor", "batch")
 _SIDE_FILES = ("regions", "genes")
 _TEXT_COLUMNS = ("chrom", "label", "color", "strand", "region", "gene_id")
 _TELLING_ROWS = 20
@@ -63,12 +64,12 @@ COUNTINGS = {
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Input:
-    """Side A, side B or a sample of a cohort."""
+    """Side A, side B or a sample of a cohort, with its cells under the DESIGN_COLUMNS."""
 
     source: Source | GenomeInput
     options: ReadOptions = field(default_factory=ReadOptions)
     name: str | None = None
-    group: str | None = None
+    design: Mapping[str, str] = field(default_factory=dict)
 
 
 def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOptions) -> tuple[Reading, pl.DataFrame]:

@@ -171,7 +171,7 @@ def _label_per_line(table: Table, _: ReadOptions) -> Layout:
 def _eigenvector(table: Table, options: ReadOptions) -> Layout:
     """A single column, as Juicer writes it, has a value per bin."""
     if table.width == 1:
-        has_value, signs = _signs(0)
+        has_value, signs = _signs(table, 0, options)
         rows = _per_line(table, has_value, **signs)
         return Layout(rows=rows, coordinates="bins-inclusive", is_eigenvector=True, problem=_NO_VALUE)
 
@@ -184,7 +184,7 @@ def _eigenvector(table: Table, options: ReadOptions) -> Layout:
         column = table.header.index(sample)
     if column >= max(table.width, len(table.header)):
         raise table.error("an eigenvector needs chrom, start, end and a value")
-    has_value, signs = _signs(column)
+    has_value, signs = _signs(table, column, options)
     rows = pick_intervals(table, columns, has_value, region=table.find(*_REGION), **signs)
     return Layout(rows=rows, columns=columns, is_eigenvector=True, sample=sample, problem=_NO_VALUE)
 
@@ -195,8 +195,15 @@ def _lines_of_text(table: Table) -> int:
     return max((number for number, line in enumerate(above, start=1) if line.strip(' "')), default=0)
 
 
-def _signs(column: int) -> tuple[pl.Expr, dict[str, pl.Expr]]:
+def _signs(table: Table, column: int, options: ReadOptions) -> tuple[pl.Expr, dict[str, pl.Expr]]:
     """Which rows have a value, and their columns label and invalid."""
+    values = [value for value in numbers(table, column) if value > 0 or value < 0]
+    outer = [value for value in values if value <= -1]
+    if options.format is None and len(outer) > 2 and len(set(outer)) == 1 and outer[0] % 1 == 0 and max(values) < 1:
+        raise table.error(
+            f"the value {outer[0]:g} recurs, and may mark masked bins; replace it with NaN, or give "
+            f"{flag('--format eigenvector')} to read it as B"
+        )
     typed = text(column).str.to_lowercase().fill_null("")
     value = typed.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     label = pl.when(value > 0).then(pl.lit("A")).otherwise(pl.lit("B"))

@@ -30,8 +30,8 @@ def figures(result: CohortComparison, gene_results: GeneResults) -> list[Figure]
     if result.groups and samples["to_own_group"].count():
         drawn.append(_apart(result, samples))
     if result.differences:
-        if result.differences.regions["q"].count():
-            drawn.append(effect_figure(result.differences.regions, result.differences.fdr))
+        if result.differences.rows["q"].count():
+            drawn.append(effect_figure(result.differences.rows, result.differences.fdr))
         drawn.append(groups_locus(result, result.differences, gene_results))
     return drawn
 

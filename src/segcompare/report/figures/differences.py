@@ -5,8 +5,7 @@ import polars as pl
 
 from segcompare.annotate.results import GeneResults
 from segcompare.cohort.compare import CohortComparison
-from segcompare.cohort.differences import Differences
-from segcompare.cohort.groups import group_members
+from segcompare.cohort.differences import Differences, passes
 from segcompare.core.labels import natural_order
 from segcompare.core.palette import CATEGORIES, INDIGO, NEUTRAL, RED, state_colors, visible
 from segcompare.report.figures.figure import DataTable, Figure, category, quantity, tooltips
@@ -58,7 +57,7 @@ def effect_figure(regions: pl.DataFrame, fdr: float) -> Figure:
 
 
 def groups_locus(result: CohortComparison, differences: Differences, gene_results: GeneResults) -> Figure:
-    members = group_members([facts.group for facts in result.inputs])
+    members = result.design.members
     per_group = max(1, _MOST_SAMPLES // len(members))
     samples = [sample for group in members.values() for sample in group[:per_group]][:_MOST_SAMPLES]
     tracks = []
@@ -70,17 +69,17 @@ def groups_locus(result: CohortComparison, differences: Differences, gene_result
         tracks.append(Track(name=f"{facts.name} ({facts.group})", spans=own.spans, kind=kind))
         labels |= {kind} if isinstance(kind, str) else set(kind.unique())
         given_colors |= own.colors
-    is_of_states = result.kind.unit == "bp"
+    is_of_states = differences.kind.unit == "bp"
     ordered = natural_order(labels) if is_of_states else [group for group in members if group in labels]
     colors = dict(zip(ordered, map(visible, state_colors(ordered, given_colors)), strict=True))
     colors |= {"difference": "#222222"} if is_of_states else {"lost": RED, "gained": INDIGO}
     tracks += _difference_tracks(result, differences, is_of_states=is_of_states)
 
-    rows = differences.strongest(MOST_TABLE_ROWS, passing_only=False)
+    rows = differences.strongest.head(MOST_TABLE_ROWS)
     rows = rows.select("chrom", "start", "end", "group_from", "group_to", "from", "to", "effect", "q")
-    rows = gene_results.with_genes(rows, reach=result.kind.gene_reach)
+    rows = gene_results.with_genes(rows, reach=differences.kind.gene_reach)
     table = DataTable(
-        caption="The strongest differences", rows=rows, file="differences.bed", rows_in_file=differences.regions.height
+        caption="The strongest differences", rows=rows, file="differences.bed", rows_in_file=differences.rows.height
     )
     sizes = np.concatenate([track.spans.size for track in tracks[: len(samples)]])
     flank = 20_000 if is_of_states else int(2 * np.median(sizes))
@@ -92,14 +91,16 @@ def groups_locus(result: CohortComparison, differences: Differences, gene_result
 
 
 def _difference_tracks(result: CohortComparison, differences: Differences, *, is_of_states: bool) -> list[Track]:
-    direction = pl.when(to="none").then(pl.lit("lost")).otherwise(pl.lit("gained"))
+    direction = pl.when(is_gain=False).then(pl.lit("lost")).otherwise(pl.lit("gained"))
     kind = (
-        pl.when(differences.passes).then(pl.lit("difference") if is_of_states else direction).otherwise(pl.lit(_FAILS))
+        pl.when(passes(differences.fdr))
+        .then(pl.lit("difference") if is_of_states else direction)
+        .otherwise(pl.lit(_FAILS))
     )
     q = pl.col("q").round_sig_figs(2).cast(pl.String).fill_null("-")
     tracks = []
     for total in differences.totals[:_MOST_CONTRASTS]:
-        rows = differences.regions.filter(group_from=total.group_from, group_to=total.group_to)
+        rows = differences.rows.filter(group_from=total.group_from, group_to=total.group_to)
         rows = rows.with_columns(kind=kind, label=pl.format("{} to {}, q {}", "from", "to", q))
         name = f"{total.group_from} to {total.group_to}"
         tracks.append(

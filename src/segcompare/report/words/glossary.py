@@ -16,7 +16,6 @@ _WORDS = {
     "margin": "the distance by which states are widened before their overlap is counted",
     "merged": "several domains of the first set that are one in the second",
     "mutual": "two states that are each other's best match",
-    "noise floor": "how much differs when the samples are mixed evenly between the groups",
     "partial": "a state that is one part of a split or merged state",
     "q": "the false discovery rate: the expected share of false findings among those at least as strong",
     "shift": "a changed region that only moves the edge between two states",

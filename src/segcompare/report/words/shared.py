@@ -36,21 +36,42 @@ def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
 
 
 def gene_sentences(gene_results: GeneResults, fdr: float | None = None) -> list[str]:
+    """`fdr` is for a cohort, where genes have a q."""
     genes = gene_results.genes
     if genes is None:
         return []
-    if fdr is not None:
-        genes = genes.filter((pl.col("q") <= fdr).fill_null(True))
-    names = genes["gene"].unique(maintain_order=True)
-    if names.is_empty():
-        return ["No change was found at a gene."]
-    top = ", ".join(names.head(_TOP_GENES))
-    if "boundary" not in genes:
-        return [f"{count_of(len(names), 'gene')} changed. The largest changes are in {top}."]
-    spanning = genes.filter(distance=0)["gene"].n_unique()
-    if spanning <= _TOP_GENES:
-        return [f"{count_of(len(names), 'gene')} lie next to a changed boundary. The nearest are {top}."]
-    return [f"{spanning:,} genes lie across a changed boundary, such as {top}."]
+    if fdr is not None and "q" not in genes:
+        return ["Genes were not tested, as there are no groups to compare."]
+    if genes.is_empty():
+        return ["No gene lies at a change that was found."]
+    if fdr is not None and genes["q"].count() and not (genes["q"] <= fdr).any():
+        least_q = significance(genes.select(pl.min("q")).item())
+        return [
+            f"These samples cannot tell which genes differ: the least q is {least_q}. The best candidates are "
+            f"{_top(genes)}."
+        ]
+    if fdr is not None and genes["q"].count():
+        genes = genes.filter(pl.col("q") <= fdr)
+    count = genes.select("gene", "chrom", "start").n_unique()
+    if "boundary" in genes:
+        spanning = genes.filter(distance=0).select("gene", "chrom", "start").n_unique()
+        if spanning <= _TOP_GENES:
+            return [f"Genes next to a changed boundary: {count:,}. The nearest are {_top(genes)}."]
+        return [f"{spanning:,} genes lie across a changed boundary. At the strongest changes are {_top(genes)}."]
+    if fdr is None:
+        opening = f"{count_of(count, 'gene')} changed."
+    else:
+        opening = f"Genes that differ at q {fdr:g}: {count:,}." if genes["q"].count() else "Genes have no q here."
+    side = genes["group_to"].unique() if "group_to" in genes else ["B"]
+    if len(side) == 1 and genes["activity_change"].abs().sum():
+        by_direction = {"More": pl.col("activity_change") > 0, "Less": pl.col("activity_change") < 0}
+        lists = {word: _top(genes.filter(is_so)) for word, is_so in by_direction.items()}
+        return [opening, *(f"{word} active in {side[0]}: {names}." for word, names in lists.items() if names)]
+    return [f"{opening} The largest changes are in {_top(genes)}."]
+
+
+def _top(genes: pl.DataFrame) -> str:
+    return ", ".join(genes["gene"].head(1_000).unique(maintain_order=True).head(_TOP_GENES))
 
 
 def gene_tables(gene_results: GeneResults, names_after: Mapping[str, str] | None = None) -> list[TextTable]:
@@ -86,6 +107,8 @@ def _gene_table(genes: pl.DataFrame) -> TextTable:
             columns[part] = [
                 f"{percent(share)}: {before} to {after}" if share else "-" for share, before, after in changes
             ]
+        if top["activity_change"].count():
+            columns["activity"] = ["-" if change is None else f"{change:+.2f}" for change in top["activity_change"]]
     if "q" in top:
         columns["groups"] = [f"{one} to {other}" for one, other in top.select("group_from", "group_to").rows()]
         columns["q"] = [significance(q) for q in top["q"]]
@@ -113,19 +136,23 @@ def input_methods(result: Comparison[InputFacts], scope: Scope, gap_label: str |
     return sentences
 
 
-def gene_methods(gene_results: GeneResults, *, of_boundaries: bool) -> list[str]:
-    of_genes = (
-        "Genes were ranked by the changed shares of their promoters (2 kb on either side of each transcript's start) "
-        "and of their bodies."
-    )
-    enrichment = "the share of a state's bases inside the feature, over that share of all compared bases"
-    if of_boundaries:
-        of_genes = "A changed boundary was assigned to the genes of the domains on either side of it."
-        enrichment = "the share of boundaries with the feature within the tolerance, over that share by chance"
+def gene_methods(gene_results: GeneResults) -> list[str]:
+    genes, features = gene_results.genes, gene_results.features
     sentences = []
-    if gene_results.genes is not None and gene_results.genes.height:
-        sentences.append(of_genes)
-    if gene_results.features is not None:
-        names = ", ".join(feature.name for feature in gene_results.given.features)
-        sentences.append(f"Enrichment for {names} is {enrichment}.")
+    if genes is not None and "boundary" in genes:
+        sentences.append("A changed boundary was assigned to the genes of the domains on either side of it.")
+    elif genes is not None and genes.height:
+        how = "tested in the same way, by the mean values" if "q" in genes else "ranked by the changed shares"
+        sentences.append(
+            f"Genes were {how} of their promoters (2 kb on either side of each transcript's start) and of their bodies."
+        )
+    if features is not None:
+        enrichment = "the share of a state's bases inside the feature, divided by that share of all compared bases"
+        if "all" in features["subset"]:
+            enrichment = (
+                "the share of boundaries with the feature within the tolerance, divided by that share by chance"
+            )
+        sentences.append(
+            f"Enrichment for {', '.join(one.name for one in gene_results.given.features)} is {enrichment}."
+        )
     return sentences

@@ -105,7 +105,7 @@ def _size_table(matches: Matches) -> TextTable:
 
 def methods(result: StateComparison, gene_results: GeneResults) -> str:
     of_inputs = input_methods(result, result.scope, result.options.gap_label)
-    return " ".join([_matching_methods(result), *of_inputs, *gene_methods(gene_results, of_boundaries=False)])
+    return " ".join([_matching_methods(result), *of_inputs, *gene_methods(gene_results)])
 
 
 def relabel_summary(title: str, matches: Sequence[Match], mapping: Mapping[str, str], *, emissions: bool) -> Summary:

@@ -27,7 +27,7 @@ def summary(result: TadComparison, gene_results: GeneResults) -> Summary:
         "Even two replicates differ in about a quarter of their domains. To tell change from noise, compare groups of "
         "replicates with `segcompare cohort tads --samples`."
     )
-    of_genes = gene_methods(gene_results, of_boundaries=True)
+    of_genes = gene_methods(gene_results)
     return Summary(
         title=f"TADs: {result.names[0]} (A) against {result.names[1]} (B)",
         answer=answer,

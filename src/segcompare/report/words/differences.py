@@ -1,0 +1,137 @@
+"""What differs between the groups or times of a cohort."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from segcompare.annotate.results import GeneResults
+from segcompare.cohort.compare import CohortComparison
+from segcompare.cohort.differences import Differences, DifferenceTotal, least_effect, passes
+from segcompare.cohort.loci import LocusKind
+from segcompare.report.summary import TextTable
+from segcompare.report.words.shared import place, significance, with_gene_names
+from segcompare.units import count_of, first_few, format_bp, number
+
+_MOST_CONTRASTS = 3
+_TOP_ROWS = 5
+REMARK = (
+    "effect: the size of the difference. q: the expected share of false findings among those at least as strong. "
+    "No test can tell a condition from a batch that is not in the sample sheet."
+)
+
+
+def sentences(result: CohortComparison, differences: Differences) -> list[str]:
+    totals = differences.totals
+    found = [_contrast_sentence(total, differences) for total in totals[:_MOST_CONTRASTS]]
+    if len(totals) > _MOST_CONTRASTS:
+        found.append(f"The table has {count_of(len(totals) - _MOST_CONTRASTS, 'more comparison')}.")
+    if result.time_course and result.time_course.changing.height:
+        counts = ", ".join(f"{count:,} {pattern}" for pattern, count in result.time_course.counts.items())
+        found.append(f"Over time, the changes are: {counts}.")
+    if top := differences.strongest.head(1).with_columns(passes=passes(differences.fdr)).to_dicts():
+        row = top[0]
+        change = f"{row['from']} in {row['group_from']}, {row['to']} in {row['group_to']}"
+        opening = "The strongest is" if row["passes"] else "The best candidate is"
+        q = "" if row["q"] is None else f"; q {significance(row['q'])}"
+        found.append(f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q}).")
+    if result.particular:
+        tested = [total for total in result.particular.totals if total.passing is not None]
+        specific = [f"{total.gains:,} in {total.group_to}" for total in tested]
+        lacking = [f"{total.losses:,} in {total.group_to}" for total in tested]
+        if any(total.passing for total in tested):
+            found.append(f"Group-specific {differences.kind.plural}: {first_few(specific, 6)}.")
+            found.append(f"Missing in one group only: {first_few(lacking, 6)}.")
+    return found
+
+
+def _contrast_sentence(total: DifferenceTotal, differences: Differences) -> str:
+    kind, fdr = differences.kind, differences.fdr
+    opening = f"From {total.group_from} to {total.group_to}"
+    if total.problem:
+        return (
+            f"{opening}, nothing can be tested: {total.problem}. By the effect alone: "
+            f"{_counted(total.candidates, kind)}."
+        )
+    if not total.passing:
+        least_q = (
+            "none has the least effect" if total.least_q is None else f"the least q is {significance(total.least_q)}"
+        )
+        return f"{opening}, these samples cannot tell which {kind.plural} differ: {least_q}."
+    sentence = (
+        f"{opening}, {_counted(total.passing, kind)} {'differs' if total.passing == 1 else 'differ'} at q {fdr:g}"
+    )
+    if kind.unit != "bp" or not differences.is_listed:
+        return f"{sentence}: {total.losses:,} {kind.losses} and {total.gains:,} {kind.gains}."
+    before, after = differences.by_kind.filter(group_from=total.group_from, group_to=total.group_to).row(0)[2:4]
+    return f"{sentence} ({format_bp(total.passing_total or 0)}), most of all from {before} to {after}."
+
+
+def _counted(count: int, kind: LocusKind) -> str:
+    return count_of(count, kind.noun, kind.plural)
+
+
+def tables(result: CohortComparison, differences: Differences, gene_results: GeneResults) -> list[TextTable]:
+    totals = differences.totals + (result.particular.totals if result.particular else [])
+    rows: Sequence[Sequence[str]] = [
+        (
+            one.group_from,
+            one.group_to,
+            f"{one.candidates:,}",
+            "-" if one.passing is None else f"{one.passing:,}",
+            significance(one.least_q),
+        )
+        for one in totals
+    ]
+    header = ("from", "to", "candidates", f"pass q {differences.fdr:g}", "least q")
+    screen_rows = 30 if len(totals) > _MOST_CONTRASTS else 0
+    found = [
+        TextTable("Where groups differ", header, rows, "summary.json" if screen_rows else "", screen_rows=screen_rows)
+    ]
+
+    top = gene_results.with_genes(differences.strongest.head(_TOP_ROWS), reach=differences.kind.gene_reach)
+    shown = top.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
+    rows = [
+        (place(chrom, start, end), f"{before} in {one}", f"{after} in {other}", number(effect, 2), significance(q))
+        for chrom, start, end, before, one, after, other, effect, q in shown
+    ]
+    caption = "The strongest differences" if top.filter(passes(differences.fdr)).height else "The best candidates"
+    found.append(
+        with_gene_names(TextTable(caption, ("place", "from", "to", "effect", "q"), rows, "differences.bed"), top)
+    )
+
+    if result.time_course:
+        paths = result.time_course.trajectories
+        rows = [[*(state or "-" for state in path), f"{loci:,}"] for *path, loci, _ in paths.head(_TOP_ROWS).rows()]
+        found.append(
+            TextTable("The most common paths through time", paths.columns[:-1], rows, "trajectories.tsv", paths.height)
+        )
+    elif differences.kind.unit == "bp":
+        kinds = differences.by_kind.filter(pl.col("passing") > 0)
+        rows = [
+            (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,}")
+            for one, other, before, after, _, _, passing_bp, passing in kinds.head(_TOP_ROWS).rows()
+        ]
+        titles = ("from", "to", "bases that pass", differences.kind.plural)
+        found.append(TextTable("What changes most", titles, rows, "differences.tsv", differences.by_kind.height))
+    return found
+
+
+def methods(result: CohortComparison, differences: Differences) -> list[str]:
+    options, design = result.options, result.design
+    compared = (
+        "Each later time was compared with the first" if design.is_time_course else "Each two groups were compared"
+    )
+    by_design = f", taking {' and '.join(design.block_columns)} into account" if design.block_columns else ""
+    found = [
+        differences.kind.method,
+        f"{compared}{by_design}. The effect is the distance between their mean values, and had to be at least "
+        f"{least_effect(differences.kind, options):g}.",
+    ]
+    if any(total.passing is not None for total in differences.totals):
+        found.append(
+            "The statistic was the sum of squares between the groups, times the cube of its share of the total, "
+            "times the square root of the locus's length. P values pooled the statistics of all loci under permuted "
+            f"labels (seed {options.seed}), and the false discovery rate (q) followed Benjamini and Hochberg. Loci "
+            f"with a q of at most {options.fdr:g} were counted."
+        )
+    return found
