@@ -37,7 +37,7 @@ def test_every_keyword_is_in_the_signature_and_the_docstring(function):
 @pytest.mark.parametrize("function", OPTIONS, ids=lambda function: function.__name__)
 def test_every_option_is_a_keyword(function):
     keywords = inspect.signature(function).parameters
-    assert {option.name for kind in OPTIONS[function] for option in kind.declared()} <= set(keywords)
+    assert {option.name for kind in OPTIONS[function] for option in kind.declared()} - {"insulation"} <= set(keywords)
 
 
 def test_no_message_rewrites_the_name_of_a_file(write):

@@ -218,7 +218,7 @@ def test_bigbed(tmp_path, monkeypatch):
     pybigtools.open(str(tmp_path / "x.bb"), "w").write({"chr1": 800}, iter(TWO_STATES))
     assert sc.read_states(tmp_path / "x.bb").to_frame().rows() == TWO_STATES
     monkeypatch.setitem(sys.modules, "pybigtools", None)
-    with pytest.raises(sc.InputError, match="needs the package pybigtools"):
+    with pytest.raises(sc.InputError, match="need the package pybigtools"):
         sc.read_states(tmp_path / "x.bb")
 
 

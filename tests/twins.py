@@ -214,3 +214,9 @@ def variable_regions(paintings, points, window, bins):
         regions.append((first, min(start + window, bins)))
         before = centred
     return regions
+
+
+def strength(values, at, window):
+    """Of the boundary in bin `at`, from a value per bin with none masked."""
+    left, right = values[at - window : at], values[at + 1 : at + window + 1]
+    return max((max(left) + max(right)) / 2 - min(values[at - 1 : at + 2]), 0)

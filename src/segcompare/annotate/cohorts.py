@@ -1,21 +1,22 @@
 """A cohort, with the user's genes and features."""
 
 from collections.abc import Sequence
-from functools import partial
 
+import numpy as np
 import polars as pl
 
 from segcompare.annotate.activity import NO_ACTIVITY, activity_of
 from segcompare.annotate.features import Enrichment, of_boundaries, of_states
-from segcompare.annotate.gene_tests import GeneStates, tested_genes
+from segcompare.annotate.gene_tests import GenePc1, GeneStates, tested_genes
 from segcompare.annotate.pairs import flanks_of
 from segcompare.annotate.results import GeneResults, GenesAndFeatures
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import passes
+from segcompare.cohort.loci import Values
 from segcompare.cohort.states import StateCohort
 from segcompare.cohort.statistic import mean_of
 from segcompare.cohort.tads import TadCohort
-from segcompare.core.arrays import distinct
+from segcompare.core.arrays import Ints, distinct
 from segcompare.core.intervals import Intervals, concatenated
 
 _GENE_CELLS = 8  # A gene has a promoter and a body, each cut by its neighbours, and summed in 64 bits.
@@ -26,10 +27,16 @@ def annotate_state_cohort(
 ) -> GeneResults:
     tables, notes = [], []
     if given.genes and cohort.states and found.differences:
-        activity = activity_of(cohort.states.labels, active)
-        notes = [NO_ACTIVITY] if activity is None else []
-        values_at = partial(GeneStates.of, cohort.states, given.genes, activity)
-        tables = tested_genes(found, given.genes, found.differences.kind, values_at, _GENE_CELLS * cohort.states.cells)
+        genes, states = given.genes, cohort.states
+        activity = activity_of(states.labels, active)
+        pc1 = np.array([genes.mean_of(one.bins, one.values) for one in cohort.pc1.signals]) if cohort.pc1 else None
+        notes = [NO_ACTIVITY] if activity is None and pc1 is None else []
+
+        def values_at(rows: Ints) -> Values:
+            by_state = GeneStates.of(states, genes, activity, rows)
+            return by_state if pc1 is None else GenePc1(by_state, pc1[:, rows])
+
+        tables = tested_genes(found, genes, found.differences.kind, values_at, _GENE_CELLS * states.cells)
     enrichments: list[Enrichment] = []
     if given.features:
         for sample, name in enumerate(found.names):
@@ -61,7 +68,7 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: Genes
             domains = concatenated(*map(cohort.domains_of, samples)).sorted_distinct()
             is_common = mean_of(cohort.boundaries.has[samples]) >= 0.5
             edges = distinct(cohort.boundaries.positions[is_common], domains.merged().start)
-            changed.append(own.select("q", "passes", position=at, strength="statistic", change=pl.lit(change)))
+            changed.append(own.select("q", "passes", position=at, amount="statistic", change=pl.lit(change)))
             flanks.append(flanks_of(Intervals(at - cohort.tolerance, at + cohort.tolerance), edges, domains))
             passing = at[own["passes"].to_numpy()]
             subsets = {change: Intervals(passing, passing)}

@@ -11,6 +11,7 @@ from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import ranked, run_tests
 from segcompare.cohort.loci import LocusKind, Values
 from segcompare.cohort.state_loci import SharedStates, StateValues
+from segcompare.cohort.statistic import mean_of
 from segcompare.core.arrays import Array, Floats, Ints, distinct
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import between
@@ -52,6 +53,21 @@ class GeneStates:
             columns[f"{name}_to"] = label_column(part.states.labels, np.where(share > 0, gain.argmax(axis=1), -1))
             activity_change += np.nan if self.activity is None else gain @ self.activity / len(self.parts)
         return pl.DataFrame(columns | {"activity_change": activity_change.round(6) + 0.0}, nan_to_null=True)
+
+
+@dataclass(frozen=True, eq=False)
+class GenePc1:
+    """Genes by `values[sample, gene]` of PC1. Their `states` say what changed between A and B."""
+
+    states: GeneStates
+    values: Floats
+
+    def tested(self, _samples: Sequence[int], /) -> Array:
+        return self.values[:, None]
+
+    def change(self, first: Sequence[int], second: Sequence[int], rows: Ints) -> pl.DataFrame:
+        change = (mean_of(self.values[second]) - mean_of(self.values[first]))[rows].round(6) + 0.0
+        return self.states.change(first, second, rows).with_columns(activity_change=pl.Series(change, nan_to_null=True))
 
 
 def _bases(states: SharedStates, parts: GeneParts, genes: Ints) -> Array:

@@ -85,6 +85,10 @@ class Genes:
         spans = self.chroms.spans_of(self.table)
         return np.append(False, np.maximum.accumulate(spans.end)[:-1] > spans.end[1:])[: len(spans)]
 
+    def mean_of(self, spans: Intervals, values: Floats) -> Floats:
+        """For each gene, the mean of the values in its promoter and in its body."""
+        return (self.promoters.mean_of(spans, values) + self.bodies.mean_of(spans, values)) / 2
+
     def with_columns_of(self, index: pl.Series, columns: pl.DataFrame) -> pl.DataFrame:
         """The rows of genes.tsv for the genes with these numbers."""
         return self.table[index].hstack(columns).select(pl.exclude("gene_id"), "gene_id")
@@ -120,21 +124,32 @@ class Genes:
             frames.append(frame.with_columns(promoter=parts is self.promoters))
         return pl.concat(frames)
 
-    def in_changes(self, changes: pl.DataFrame, activity_change: Floats) -> pl.DataFrame:
-        """From sorted stretches with from and to: how much of each gene changed, and from what to what."""
+    def in_changes(self, changes: pl.DataFrame, activity_change: Floats, *, by_activity: bool) -> pl.DataFrame:
+        """From sorted stretches with from and to: how much of each gene changed, and from what to what.
+
+        The genes that touch a change are listed; or, `by_activity`, all that have one, ranked by its size.
+        """
         spans = self.chroms.spans_of(changes)
         totals = pl.concat(self._changed(changes, self._touching(spans, batch)) for batch in self.batches())
+        if by_activity:
+            with_value = pl.DataFrame({"index": np.flatnonzero(~np.isnan(activity_change))})
+            totals = with_value.join(totals, "index", how="left").with_columns(
+                pl.col("promoter_bp", "body_bp").fill_null(0)
+            )
         index = totals["index"].to_numpy()
         promoter_size, body_size = self.promoters.size_of_gene[index], self.bodies.size_of_gene[index]
         totals = totals.with_columns(
-            promoter_share=pl.col("promoter_bp") / promoter_size, body_share=pl.col("body_bp") / body_size
+            promoter_share=pl.col("promoter_bp") / promoter_size,
+            body_share=pl.col("body_bp") / body_size,
+            activity_change=pl.Series(activity_change[index], nan_to_null=True),
         )
         # A tiny gene changes wholly with any stretch around it, so a body counts as at least a promoter's size.
         amount = pl.col("promoter_share") + pl.col("body_bp") / np.maximum(body_size, 2 * PROMOTER_BP)
-        ranked = totals.sort(amount, "body_bp", -pl.col("index"), descending=True)
+        activity = pl.col("activity_change").abs()
+        keys = [activity] if by_activity else [amount, activity.fill_null(0)]
+        ranked = totals.sort(*keys, pl.lit(pl.Series(body_size)), -pl.col("index"), descending=True)
         details = [f"{part}_{what}" for part in ("promoter", "body") for what in ("share", "bp", "from", "to")]
-        activity = pl.Series("activity_change", activity_change[ranked["index"].to_numpy()], nan_to_null=True)
-        return self.with_columns_of(ranked["index"], ranked.select(*details, activity))
+        return self.with_columns_of(ranked["index"], ranked.select(*details, "activity_change"))
 
     def _changed(self, changes: pl.DataFrame, touching: pl.DataFrame) -> pl.DataFrame:
         touching = touching.hstack(changes.select("from", "to")[touching["row"]])
@@ -148,7 +163,7 @@ class Genes:
         return totals
 
     def beside_boundaries(self, boundaries: pl.DataFrame, flanks: Intervals) -> pl.DataFrame:
-        """From boundaries with `position` on the axis, change, strength, q and `passes`, and the domains beside each.
+        """From boundaries with `position` on the axis, change, amount, q and `passes`, and the domains beside each.
 
         Each gene there gets its nearest boundary, one that passes if it has any. The nearest genes come first, and
         among the many that span a boundary, those of the strongest.
@@ -160,6 +175,6 @@ class Genes:
         body = self.bodies.spans[part]
         distance = np.maximum(np.maximum(body.start - at, at - body.end), 0)
         near = near.with_columns(index=self.bodies.gene[part], boundary=base_of(at), distance=distance)
-        ranked = near.sort(~pl.col("passes"), "distance", -pl.col("strength"), "index", "boundary")
+        ranked = near.sort(~pl.col("passes"), "distance", -pl.col("amount"), "index", "boundary")
         ranked = ranked.unique("index", keep="first", maintain_order=True)
         return self.with_columns_of(ranked["index"], ranked.select("change", "boundary", "distance", "q"))

@@ -7,12 +7,10 @@ import polars as pl
 
 from segcompare.annotate.activity import NO_ACTIVITY, activity_of
 from segcompare.annotate.features import Enrichment, of_boundaries, of_states
-from segcompare.annotate.genes import Genes
 from segcompare.annotate.results import GeneResults, GenesAndFeatures
 from segcompare.core.arrays import Floats, Ints, Mask, distinct
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.intervals import Intervals, concatenated, covered_by
-from segcompare.core.prepare import PlacedStates
 
 if TYPE_CHECKING:
     from segcompare.states.compare import StateComparison
@@ -24,15 +22,16 @@ _NO_Q = {"q": pl.lit(None, pl.Float64), "passes": pl.lit(True)}  # A pair has no
 def annotate_states(found: "StateComparison", given: GenesAndFeatures, active: str | None) -> GeneResults:
     genes, notes = None, []
     if given.genes and found.changes:
-        change = np.full(given.genes.table.height, np.nan)
-        if activities := _activities(found, active):
-            before, after = (
-                _activity_of_genes(given.genes, *side) for side in zip(found.placed, activities, strict=True)
-            )
-            change = (after - before).round(6) + 0.0
+        before = after = np.full(given.genes.table.height, np.nan)
+        if found.pc1:
+            before, after = (given.genes.mean_of(signal.bins, signal.values) for signal in found.pc1.signals)
+        elif activities := _activities(found, active):
+            sides = zip(found.placed, activities, strict=True)
+            before, after = (given.genes.mean_of(own.runs.spans, activity[own.runs.state]) for own, activity in sides)
         else:
             notes.append(NO_ACTIVITY)
-        genes = given.genes.in_changes(found.changes.regions.rename({"state_a": "from", "state_b": "to"}), change)
+        changes = found.changes.regions.rename({"state_a": "from", "state_b": "to"})
+        genes = given.genes.in_changes(changes, (after - before).round(6) + 0.0, by_activity=found.pc1 is not None)
     enrichments: list[Enrichment] = []
     if given.features:
         for name, placed in zip(found.names, found.placed, strict=True):
@@ -52,12 +51,6 @@ def _activities(found: "StateComparison", active: str | None) -> tuple[Floats, F
     return None if of_a is None or of_b is None else (of_a, of_b)
 
 
-def _activity_of_genes(genes: Genes, states: PlacedStates, activity: Floats) -> Floats:
-    """The mean of the promoter's and the body's."""
-    of_runs = activity[states.runs.state]
-    return (genes.promoters.mean_of(states.runs.spans, of_runs) + genes.bodies.mean_of(states.runs.spans, of_runs)) / 2
-
-
 def annotate_tads(found: "TadComparison", given: GenesAndFeatures) -> GeneResults:
     enrichments: list[Enrichment] = []
     for side, name, domains in zip("ab", found.names, found.spans, strict=True):
@@ -69,10 +62,10 @@ def annotate_tads(found: "TadComparison", given: GenesAndFeatures) -> GeneResult
     genes = None
     if given.genes:
         changed, flanks = [], []
-        for change, own, domains in zip(("lost", "gained"), found.lost_and_gained, found.spans, strict=True):
-            rows = pl.DataFrame({"position": own.spans.middle, "strength": own.strength})
+        for (change, spans, amount), domains in zip(found.changed_boundaries, found.spans, strict=True):
+            rows = pl.DataFrame({"position": spans.middle, "amount": amount})
             changed.append(rows.with_columns(change=pl.lit(change), **_NO_Q))
-            flanks.append(flanks_of(own.spans, distinct(domains.start, domains.end), domains))
+            flanks.append(flanks_of(spans, distinct(domains.start, domains.end), domains))
         genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks)).drop("q")
     return GeneResults.of(given, genes, enrichments)
 

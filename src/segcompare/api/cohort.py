@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from segcompare.annotate.cohorts import annotate_state_cohort, annotate_tad_cohort
-from segcompare.annotate.results import GenesAndFeatures
 from segcompare.api.cohort_result import CohortResult
 from segcompare.api.gene_files import GeneAndFeatureFiles
 from segcompare.api.keywords import documented
@@ -21,6 +20,7 @@ from segcompare.cohort.states import StateCohort
 from segcompare.cohort.streams import StateSample
 from segcompare.cohort.tads import TadCohort
 from segcompare.cohort.workers import Workers
+from segcompare.core.compartments import with_signs_set
 from segcompare.core.inputs import GenomeInput
 from segcompare.core.option import Number, Whole, listed, text_of
 from segcompare.core.options import (
@@ -35,9 +35,8 @@ from segcompare.core.options import (
     TadCohortOptions,
 )
 from segcompare.core.origin import Origin
-from segcompare.core.prepare import Genome
+from segcompare.core.prepare import Genome, Scope
 from segcompare.core.threads import Progress, in_background
-from segcompare.core.transform import with_signs_aligned
 from segcompare.errors import InputError, UsageError, flag
 from segcompare.io.lookups import read_sample_sheet
 from segcompare.io.readers import read_domain_set
@@ -88,6 +87,7 @@ def compare_cohort(
     coordinates: str | None = None,
     sheet: str | None = None,
     label_map: LabelMapSource | None = None,
+    insulation: Source | None = None,
     chain: str | os.PathLike[str] | None = None,
 ) -> CohortResult:
     """Compare all pairs of many segmentations (`kind` "states") or TAD sets ("tads"), and their groups.
@@ -131,33 +131,35 @@ def run_cohort(
     grouping = _Grouping([one.design.get("group") for one in inputs] if groups is None else groups, len(inputs))
     columns = {column: [one.design.get(column) for one in inputs] for column in DESIGN_COLUMNS}
 
-    def compared(cohort: Cohort) -> tuple[CohortComparison, GenesAndFeatures]:
+    def gene_files(read: Sequence[GenomeInput], scope: Scope) -> GeneAndFeatureFiles:
+        _check_rank_by(options.rank_by, [one.name for one in read])
+        return GeneAndFeatureFiles.read(options, scope, [one.extent for one in read], build_check=options.build_check)
+
+    def compared(cohort: Cohort, files: GeneAndFeatureFiles) -> CohortComparison:
         names = [extent.origin.name for extent in cohort.extents]
-        _check_rank_by(options.rank_by, names)
-        gene_files = GeneAndFeatureFiles.read(options, cohort.scope, cohort.extents, build_check=options.build_check)
         found = compare_samples(cohort, Design(names, columns | {"group": grouping.of(names)}), options, workers)
-        return gene_files.recorded_in(replace(found, side_files=(*found.side_files, *sheets))), gene_files.placed()
+        return files.recorded_in(replace(found, side_files=(*found.side_files, *sheets)))
 
     if isinstance(options, TadCohortOptions):
         sets, scope = read_inputs(inputs, read_domain_set, options, workers.reading_progress)
-        tads = TadCohort(sets, scope, options)
-        found, gene_files = compared(tads)
-        return CohortResult(found, annotate_tad_cohort(found, tads, gene_files))
+        files, tads = gene_files(sets, scope), TadCohort(sets, scope, options)
+        found = compared(tads, files)
+        return CohortResult(found, annotate_tad_cohort(found, tads, files.placed))
 
     if (options.from_state or options.to_state) and grouping.count < 2 and not any(columns["time"]):
         raise UsageError(
-            f"{flag('--from')} and {flag('--to')} narrow the differences between groups; give {flag('--samples')} "
+            f"{flag('--from')} and {flag('--to')} filter the differences between groups; give {flag('--samples')} "
             "with a group column"
         )
     if workers.threads > 1 and workers.executor is None:
         in_background(load_kernel)
     compact, scope = read_inputs(inputs, _read_compact, options, workers.reading_progress)
+    files = gene_files(compact, scope)
     if any(one.extent.is_eigenvector for one in compact):
-        aligned = with_signs_aligned([one.segments() for one in compact])
-        compact = [StateSample.of(one) for one in aligned]
+        compact = list(map(StateSample.of, with_signs_set([one.segments() for one in compact], files.gene_positions)))
     states = StateCohort(compact, scope, options, workers)
-    found, gene_files = compared(states)
-    return CohortResult(found, annotate_state_cohort(found, states, gene_files, options.active))
+    found = compared(states, files)
+    return CohortResult(found, annotate_state_cohort(found, states, files.placed, options.active))
 
 
 def _read_compact(one: Input, genome: Genome) -> StateSample:

@@ -50,6 +50,16 @@ class CohortResult(Result[CohortComparison]):
         return self._found.consensus
 
     @property
+    def consensus_domains(self) -> pl.DataFrame | None:
+        """For TADs: the domains that the samples agree on."""
+        return self._found.consensus_domains
+
+    @property
+    def group_domains(self) -> dict[str, pl.DataFrame]:
+        """For TADs: the same for each group."""
+        return self._found.group_domains
+
+    @property
     def groups(self) -> dict[str, dict[str, float | None]] | None:
         """Per score: its mean `within` and `between` groups, `p` and `p_min`."""
         return {score.name: asdict(test) for score, test in self._found.groups.items()} if self._found.groups else None
@@ -114,6 +124,9 @@ class CohortResult(Result[CohortComparison]):
         records: Record = {"pairs": self.pairs.height, "groups": self.groups, "differences": self.difference_totals}
         if self._found.particular:
             records["particular"] = [asdict(total) for total in self._found.particular.totals]
+        facts = self._found.group_facts
+        if facts.boundaries:
+            records |= {"group_boundaries": facts.boundaries, "median_strength": facts.median_strengths}
         if course := self._found.time_course:
             records["patterns"] = course.counts
         if name := self._found.options.rank_by:
@@ -133,6 +146,10 @@ class CohortResult(Result[CohortComparison]):
         }
         tracks = {
             "consensus.bed": self.consensus,
+            "consensus_domains.bed": self.consensus_domains,
+            **{
+                f"consensus_domains_{name}.bed": rows for name, rows in writers.by_file_name(self.group_domains).items()
+            },
             "differences.bed": self.differences,
             "particular.bed": self.particular,
         }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from segcompare.annotate.results import GenesAndFeatures
 from segcompare.api.reading import Read, with_names
 from segcompare.core.builds import build_mismatches, chromosome_lengths
 from segcompare.core.comparison import Comparison, InputFacts
+from segcompare.core.compartments import GenePositions
 from segcompare.core.inputs import Features, GenomeInput, InputExtent, Transcripts
 from segcompare.core.options import GeneOptions
 from segcompare.core.prepare import Genome, Scope, no_common_chromosome
@@ -50,6 +52,12 @@ class GeneAndFeatureFiles:
     def _all(self) -> list[GenomeInput]:
         return [*([self.transcripts] if self.transcripts else []), *self.features]
 
+    @property
+    def gene_positions(self) -> GenePositions | None:
+        genes = self.placed.genes
+        return (genes.chroms, np.sort(genes.chroms.spans_of(genes.table).middle)) if genes else None
+
+    @cached_property
     def placed(self) -> GenesAndFeatures:
         chroms = self.scope.chroms
         features = [Feature(one.name, chroms.move_here(one.spans, one.chroms)[0]) for one in self.features]

@@ -67,6 +67,7 @@ def read_tads(
     columns: Iterable[object] | None = None,
     coordinates: str | None = None,
     sheet: str | None = None,
+    insulation: Source | None = None,
     chain: str | os.PathLike[str] | None = None,
     chrom_sizes: Source | Lengths | None = None,
     chrom_aliases: Source | None = None,

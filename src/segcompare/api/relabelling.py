@@ -12,7 +12,7 @@ import polars as pl
 from segcompare.api.keywords import documented
 from segcompare.api.models import ModelsResult
 from segcompare.api.reading import read_inputs, side, with_names
-from segcompare.api.states import StatesResult, read_comparable, read_state_pair
+from segcompare.api.states import StatesResult, read_comparable, read_state_pair, signs_set
 from segcompare.core.inputs import Emissions, Segmentation, label_column
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
@@ -195,7 +195,9 @@ def run_relabel(given: Given) -> Relabelled:
     if isinstance(given["like"], Emissions) or given["like"] is None or options.reference_is_a_model:
         return _by_emissions(given, options)
     a, like = side(given, "a"), Input(source=given["like"], options=ReadOptions.of_side(given, "b"))
-    found = compare_segmentations(*read_state_pair(a, like, options, b_is_reference=True), options)
+    own, reference, scope = read_state_pair(a, like, options)
+    reference, own = signs_set(reference, own, None, may_be_unknown=False)
+    found = compare_segmentations(own, reference, scope, options)
     evidence = _Evidence(
         found=found,
         matches=found.matches,

@@ -12,6 +12,7 @@ from segcompare.api.gene_files import GeneAndFeatureFiles
 from segcompare.api.keywords import documented
 from segcompare.api.reading import read_pair, side
 from segcompare.api.result import Result
+from segcompare.core.compartments import GenePositions, with_signs_set
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
@@ -27,7 +28,6 @@ from segcompare.core.options import (
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, check_state_count
 from segcompare.core.scores import by_name
-from segcompare.core.transform import with_signs_aligned
 from segcompare.io import writers
 from segcompare.io.emissions import read_emission_table
 from segcompare.io.readers import read_segmentation
@@ -77,6 +77,11 @@ class StatesResult(Result[StateComparison]):
         """With `changes=True`: the changed `regions`, and their `totals`."""
         return self._found.changes
 
+    @property
+    def pc1(self) -> pl.DataFrame | None:
+        """For two eigenvectors: each bin's scaled PC1 in A and in B, and the size of its change."""
+        return self._found.pc1_changes
+
     def _records(self) -> Record:
         matches = self.matches.select("side", "state", "match", "verdict", "runner_up", "close").to_dicts()
         records: Record = {"compared_bp": self.compared_bp, "scores": self.scores, "matches": matches}
@@ -87,6 +92,8 @@ class StatesResult(Result[StateComparison]):
     def _files(self) -> dict[str, writers.Writer]:
         files = {"pairs.tsv": writers.tsv(self.pairs), "matches.tsv": writers.tsv(self.matches)}
         files["chromosomes.tsv"] = writers.tsv(self.chromosomes)
+        if self.pc1 is not None:
+            files["pc1.tsv"] = writers.tsv(self.pc1)
         if self.changes:
             files["changes.bed"] = writers.bed(self.changes.regions)
             files["changes.tsv"] = writers.tsv(self.changes.totals)
@@ -176,15 +183,14 @@ def run_states(given: Given) -> StatesResult:
     options = StateOptions(given)
     options.changes = options.changes or options.genes is not None
     one, other, scope = read_state_pair(side(given, "a"), side(given, "b"), options)
-    extents = one.segments.extent, other.segments.extent
-    gene_files = GeneAndFeatureFiles.read(options, scope, extents, build_check=options.build_check)
-    found = gene_files.recorded_in(compare_segmentations(one, other, scope, options))
-    return StatesResult(found, annotate_states(found, gene_files.placed(), options.active))
+    files = GeneAndFeatureFiles.read(
+        options, scope, (one.segments.extent, other.segments.extent), build_check=options.build_check
+    )
+    found = files.recorded_in(compare_segmentations(*signs_set(one, other, files.gene_positions), scope, options))
+    return StatesResult(found, annotate_states(found, files.placed, options.active))
 
 
-def read_state_pair(
-    a: Input, b: Input, options: MatchOptions, *, b_is_reference: bool = False
-) -> tuple[StateInput, StateInput, Scope]:
+def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInput, StateInput, Scope]:
     options.check_emissions()
     emissions_a = emissions_b = None
     if options.emissions is not None:
@@ -193,11 +199,14 @@ def read_state_pair(
         emissions_a = read_emission_table(options.emissions_a)
         emissions_b = read_emission_table(options.emissions_b)
     segments_a, segments_b, scope = read_pair(a, b, read_comparable, options)
-    if b_is_reference:
-        segments_b, segments_a = with_signs_aligned((segments_b, segments_a))
-    else:
-        segments_a, segments_b = with_signs_aligned((segments_a, segments_b))
     return StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope
+
+
+def signs_set(
+    a: StateInput, b: StateInput, genes: GenePositions | None, *, may_be_unknown: bool = True
+) -> tuple[StateInput, StateInput]:
+    first, second = with_signs_set((a.segments, b.segments), genes, may_be_unknown=may_be_unknown)
+    return StateInput(first, a.emissions), StateInput(second, b.emissions)
 
 
 def read_comparable(one: Input, genome: Genome) -> Segmentation:

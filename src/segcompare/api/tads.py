@@ -59,6 +59,16 @@ class TadsResult(Result[TadComparison]):
         return {"a": counts.a, "b": counts.b, **counts.record(), "curve": curve}
 
     @property
+    def strength(self) -> Record | None:
+        """With insulation: each set's `median`, and how many boundaries are stronger, weaker or the same in B."""
+        if self._found.strengths is None:
+            return None
+        counts = {
+            change: self._found.strengths.filter(change=change).height for change in ("stronger", "weaker", "same")
+        }
+        return {"median": self._found.median_strengths, **counts}
+
+    @property
     def changes(self) -> dict[str, int]:
         """How many groups of linked domains are conserved, shifted, split and so on."""
         return self._found.changes
@@ -98,6 +108,7 @@ class TadsResult(Result[TadComparison]):
             "changes": self.changes,
             "most_changed": self._gene_results.with_genes(self._found.most_changed).to_dicts(),
             "boundaries": self.boundary_matching,
+            "strength": self.strength,
         }
 
     def _files(self) -> dict[str, writers.Writer]:
@@ -169,6 +180,9 @@ def compare_tads(
     sheet: str | None = None,
     sheet_a: str | None = None,
     sheet_b: str | None = None,
+    insulation: Source | None = None,
+    insulation_a: Source | None = None,
+    insulation_b: Source | None = None,
     chain: str | os.PathLike[str] | None = None,
     chain_a: str | os.PathLike[str] | None = None,
     chain_b: str | os.PathLike[str] | None = None,
@@ -192,4 +206,4 @@ def run_tads(given: Given) -> TadsResult:
     extents = domains_a.extent, domains_b.extent
     gene_files = GeneAndFeatureFiles.read(options, scope, extents, build_check=options.build_check)
     found = gene_files.recorded_in(compare_domain_sets(domains_a, domains_b, scope, options))
-    return TadsResult(found, annotate_tads(found, gene_files.placed()))
+    return TadsResult(found, annotate_tads(found, gene_files.placed))

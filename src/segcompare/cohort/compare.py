@@ -39,6 +39,7 @@ class Kind:
     per_sample_file: str
     scores: tuple[Score, ...]
     leading: tuple[Score, ...]
+    second_score: Score | None = None  # Groups are judged by this too, as it sees what the leading one cannot.
     confounders: tuple[str, ...] = ()  # These columns of the table of samples move the scores too.
 
 
@@ -49,6 +50,15 @@ class SampleTrack:
     spans: Intervals
     states: pl.Series | None
     colors: Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupFacts:
+    """For TADs: each group's mean number of boundaries, and with insulation their median strength."""
+
+    boundaries: dict[str, float] | None = None
+    median_strengths: dict[str, float] | None = None
+    warnings: Sequence[str] = ()
 
 
 class Cohort(Protocol):
@@ -69,6 +79,10 @@ class Cohort(Protocol):
 
     def loci(self) -> Loci | None:
         """None, like the consensus, where the samples cannot be compared place by place."""
+
+    def consensus_domains(self, samples: Sequence[int], /) -> pl.DataFrame | None: ...
+
+    def facts_of_groups(self, members: Mapping[str, list[int]], /) -> GroupFacts: ...
 
     def track(self, sample: int) -> SampleTrack: ...
 
@@ -109,7 +123,11 @@ class CohortComparison(Comparison[SampleFacts]):
     pairs: pl.DataFrame
     samples: pl.DataFrame
     groups: dict[Score, GroupTest] | None
+    judging_scores: list[Score]
+    group_facts: GroupFacts
     consensus: pl.DataFrame | None
+    consensus_domains: pl.DataFrame | None
+    group_domains: dict[str, pl.DataFrame]
     loci: Loci | None
     differences: Differences | None
     particular: Differences | None
@@ -153,10 +171,16 @@ def compare_samples(cohort: Cohort, design: Design, options: CohortOptions, work
     inputs = _facts(cohort, design.groups)
     samples = _sample_table(inputs, kind)
     has_groups = len(design.members) > 1
+    judging_scores = [leading_score]
+    if kind.second_score in matrices and kind.second_score and not options.score:
+        judging_scores.append(kind.second_score)
+    group_facts = cohort.facts_of_groups(design.members) if has_groups else GroupFacts()
+    group_domains = {name: cohort.consensus_domains(own) for name, own in design.members.items() if has_groups}
     tests = differences = particular = time_course = None
     if has_groups:
         tests = within_against_between(matrices, design.replicates(list(design.members.values())), options.seed)
-        samples = samples.hstack(similarity_to_groups(matrices[leading_score], design.members, leading_score.sign))
+        by_score = [similarity_to_groups(matrices[score], design.members, score.sign) for score in judging_scores]
+        samples = samples.hstack(by_score[0].with_columns(apart=by_score[0]["apart"] & by_score[-1]["apart"]))
     loci = cohort.loci() if has_groups or options.loci else None
     if loci and has_groups:
         differences = find_differences(loci, design.contrasts(), scope.chroms, options, cohort.wanted)
@@ -176,6 +200,7 @@ def compare_samples(cohort: Cohort, design: Design, options: CohortOptions, work
             *scope_warnings(scope, cohort.extents),
             *_repeated_file_warnings(inputs),
             *cohort.warnings(scores, leading_score),
+            *group_facts.warnings,
             *_difference_warnings(differences),
             *([_NO_GENES] if options.genes is not None and not differences else ()),
             *_empty_pair_warnings(pair_table),
@@ -193,6 +218,10 @@ def compare_samples(cohort: Cohort, design: Design, options: CohortOptions, work
         samples=samples,
         groups=tests,
         consensus=cohort.consensus(range(len(names))),
+        judging_scores=judging_scores,
+        group_facts=group_facts,
+        consensus_domains=cohort.consensus_domains(range(len(names))),
+        group_domains={name: domains for name, domains in group_domains.items() if domains is not None},
         loci=loci,
         time_course=time_course,
         differences=differences,
@@ -247,7 +276,8 @@ def _repeated_file_warnings(inputs: Sequence[SampleFacts]) -> list[str]:
     by_content = defaultdict(list)
     for one in inputs:
         if one.origin.checksum:
-            by_content[one.origin.checksum, one.origin.sample].append(one.name)
+            insulation = one.origin.transformed_by.get("insulation", one.origin)
+            by_content[one.origin.checksum, one.origin.sample, insulation.checksum].append(one.name)
     if repeated := [" = ".join(names[:3]) for names in by_content.values() if len(names) > 1]:
         return [f"the same file is given for several samples, so these are not replicates: {first_few(repeated, 2)}"]
     return []

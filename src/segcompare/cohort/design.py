@@ -75,11 +75,22 @@ def _grouped(items: Iterable[tuple[Item, Hashable]]) -> list[list[Item]]:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Contrast:
-    """Two groups, with the labels 0 and 1. `problem` says why they cannot be tested, if they cannot."""
+    """Two sides, with the labels 0 and 1. `problem` says why they cannot be tested, if they cannot.
+
+    `groups` has the group of each replicate, as one side may be made of several.
+    """
 
     names: tuple[str, str]
     replicates: Replicates
+    groups: Column
     problem: str | None
+
+    def labellings(self, most: int, seed: int) -> Array:
+        """The true one first. Others that keep every group whole are left out, as they show no noise."""
+        found = self.replicates.labellings(1 if self.problem else most, seed)
+        first_of_group = [self.groups.index(group) for group in self.groups]
+        splits_a_group = (found != found[:, first_of_group]).any(axis=1)
+        return np.concatenate([found[:1], found[1:][splits_a_group[1:]]])
 
     def samples(self, label: int) -> list[int]:
         own = np.flatnonzero(self.replicates.label == label)
@@ -150,7 +161,8 @@ class Design:
                 problem = (
                     f"too few samples of {one} and {other} share a {' and '.join(self._blocks)}; a q needs two a side"
                 )
-        return Contrast(names=(one, other), replicates=replicates, problem=problem)
+        groups = [self.groups[own[0]] for own in replicates.samples]
+        return Contrast(names=(one, other), replicates=replicates, groups=groups, problem=problem)
 
     def replicates(self, groups: Sequence[Sequence[int]]) -> Replicates:
         """Donors, times and batches are blocks. If none holds two groups, the samples of each count as one."""

@@ -39,7 +39,7 @@ class ContrastTest:
         self._least_effect = least_effect(kind, options)
         self._keeps_all = keeps_all
         most = np.clip(_PERMUTED_STATISTICS // max(len(sizes), 1), _LABELLINGS[0], _LABELLINGS[-1])
-        self.labellings = contrast.replicates.labellings(1 if contrast.problem else int(most), options.seed)
+        self.labellings = contrast.labellings(int(most), options.seed)
         self._adding = Lock()
         self._permuted_by_step = np.zeros(STEPS, dtype=np.int64)
         self._permuted = self._tested = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import polars as pl
@@ -24,10 +24,11 @@ class LocusKind:
     plural: str
     unit: str
     least_effect: float
-    gains: str
-    losses: str
     method: str
+    gains: str = ""  # These are the words for a rise and a fall of the value, if it is one number.
+    losses: str = ""
     gene_reach: int = 0
+    has_direction: bool = True
 
 
 class Values(Protocol):
@@ -84,22 +85,22 @@ class NumberLoci:
     def cells(self) -> int:
         return len(self.values)
 
-    def at(self, rows: Ints) -> "NumberLoci":
+    def at(self, rows: Ints) -> Self:
         return replace(self, spans=self.spans[rows], values=self.values[:, rows], has=self.has[:, rows])
 
-    def tested(self, samples: Sequence[int]) -> Array:
-        """A boundary that only other samples have is not tested."""
-        return np.where((self.has[samples] > 0).any(axis=0), self.values, np.nan)[:, None]
+    def tested(self, _samples: Sequence[int], /) -> Array:
+        return self.values[:, None]
 
     def change(self, first: Sequence[int], second: Sequence[int], rows: Ints) -> pl.DataFrame:
-        is_gain = mean_of(self.values[second])[rows] > mean_of(self.values[first])[rows]
+        """What each group mostly has, and its mean value."""
+        before, after = mean_of(self.values[first])[rows], mean_of(self.values[second])[rows]
         columns = {
-            "from": label_column(self.labels, (~is_gain).astype(np.int64)),
-            "to": label_column(self.labels, is_gain.astype(np.int64)),
-            "support_from": mean_of(self.has[first])[rows],
-            "support_to": mean_of(self.has[second])[rows],
+            "from": self.main(first)[rows],
+            "to": self.main(second)[rows],
+            "support_from": before.round(6),
+            "support_to": after.round(6),
         }
-        return pl.DataFrame(columns | {"is_gain": is_gain})
+        return pl.DataFrame(columns | {"is_gain": after > before})
 
     def main(self, samples: Sequence[int]) -> pl.Series:
         share = mean_of(self.has[samples])

@@ -17,6 +17,7 @@ from segcompare.core.chromosomes import base_of
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals
 from segcompare.core.labels import SharedLabels
+from segcompare.core.signal import tiled
 from segcompare.core.threads import map_threads
 
 REGIONS = LocusKind(
@@ -24,8 +25,6 @@ REGIONS = LocusKind(
     plural="regions",
     unit="bp",
     least_effect=0.2,
-    gains="gain a rarer state",
-    losses="lose one",
     method=(
         "Each state was given coordinates from its overlaps between the samples, and each sample the mean coordinates "
         "of its states. The loci were runs of windows of about 1 kb in which these varied alike among the samples."
@@ -74,14 +73,7 @@ class SharedStates:
     def windows(self, size: int, most: int) -> Intervals:
         """What is compared, in whole bins of about this size; or larger, if there would be more than `most`."""
         size = self._bin_size * max(1, round(size / self._bin_size), self._kept.total // (most * self._bin_size))
-        kept = self._kept
-        first = kept.start - base_of(kept.start) % size
-        counts = -((first - kept.end) // size)
-        ends = np.cumsum(counts)
-        start = np.repeat(first - size * (ends - counts), counts) + np.arange(0, size * ends[-1], size)
-        windows = Intervals(start, start + size)
-        windows.start[ends - counts], windows.end[ends - 1] = kept.start, kept.end
-        return windows
+        return tiled(self._kept, size)
 
     @cached_property
     def coordinates(self) -> Floats:

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.compare import Kind, SampleTrack
+from segcompare.cohort.compare import GroupFacts, Kind, SampleTrack
+from segcompare.cohort.loci import Loci
+from segcompare.cohort.pc1_loci import BinLoci
 from segcompare.cohort.state_consensus import consensus_of
 from segcompare.cohort.state_loci import SharedStates, StateLoci
 from segcompare.cohort.state_pairs import StateContext, block_size, score_state_pairs
@@ -13,6 +15,7 @@ from segcompare.cohort.streams import Block, Member, PackedRuns, StateSample, St
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints, sum_by
 from segcompare.core.chromosomes import chromosome_of
+from segcompare.core.compartments import labels_by_sign
 from segcompare.core.inputs import InputExtent, label_column
 from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import states_named
@@ -23,6 +26,7 @@ from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
 from segcompare.errors import InputError, flag
+from segcompare.states.pc1 import Pc1
 from segcompare.units import count_of
 
 STATES = Kind(
@@ -47,6 +51,11 @@ class StateCohort:
         self._colors = [sample.colors for sample in samples]
         self._options = options
         self._axis = StreamAxis(scope.lengths)
+
+        self.pc1 = Pc1.of(self.extents, scope) if len({sample.labels for sample in samples}) == 1 else None
+        self._bins = None
+        if self.pc1 and (signal := self.extents[0].signal):
+            self._bins = BinLoci.of(self.pc1, labels_by_sign(samples[0].segments(), signal))
 
         pending = dict(enumerate(samples))
         samples.clear()
@@ -114,8 +123,16 @@ class StateCohort:
             return None
         return consensus_of(self.states, samples, self.scope.chroms, self._options.thread_count)
 
-    def loci(self) -> StateLoci | None:
-        return StateLoci(self.states, self._options.thread_count) if self.states else None
+    def loci(self) -> Loci | None:
+        if self._bins or self.states is None:
+            return self._bins
+        return StateLoci(self.states, self._options.thread_count)
+
+    def consensus_domains(self, _samples: Sequence[int], /) -> None:
+        return None
+
+    def facts_of_groups(self, _members: Mapping[str, list[int]], /) -> GroupFacts:
+        return GroupFacts()
 
     def track(self, sample: int) -> SampleTrack:
         runs = self.runs_of(sample)
@@ -135,6 +152,8 @@ class StateCohort:
             member.labels: extent.origin.name for member, extent in zip(self._members, self.extents, strict=True)
         }
         warnings = [warning for labels, name in name_of.items() for warning in label_warnings(name, labels)][:3]
+        if self.pc1:
+            warnings += self.pc1.warnings([extent.origin.name for extent in self.extents], self.scope.chroms)
         if unrelated := int((scores[NMI] < UNRELATED_NMI).sum()):
             pairs = count_of(unrelated, "pair")
             warnings.append(f"nmi is as low as between unrelated annotations in {pairs}; check the builds")

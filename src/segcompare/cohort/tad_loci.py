@@ -1,17 +1,22 @@
 """The loci of a cohort of TAD sets: its boundaries, and which samples have them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from segcompare.cohort.loci import LocusKind, NumberLoci
 from segcompare.cohort.loci_tables import titles_beside
-from segcompare.core.arrays import Ints
+from segcompare.cohort.statistic import mean_of
+from segcompare.core.arrays import Array, Ints
 from segcompare.core.chromosomes import Chromosomes
+from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals, concatenated, covered_by
 from segcompare.core.scores import TIE
-from segcompare.tads.boundaries import distance_to_nearest
+from segcompare.core.signal import Signal
+from segcompare.tads.boundaries import BOUNDARY_GENE_REACH, distance_to_nearest
+from segcompare.tads.strength import METHOD, strengths, window_of
 
 BOUNDARIES = LocusKind(
     noun="boundary",
@@ -24,8 +29,41 @@ BOUNDARIES = LocusKind(
         "The loci were the boundaries of all samples. A sample's value was the tolerance divided by the distance to "
         "its nearest boundary, and at most 1."
     ),
-    gene_reach=100_000,
+    gene_reach=BOUNDARY_GENE_REACH,
 )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CallLoci(NumberLoci):
+    """The value is how close the sample's nearest boundary is."""
+
+    def tested(self, samples: Sequence[int], /) -> Array:
+        """A boundary that only other samples have is not tested."""
+        return np.where((self.has[samples] > 0).any(axis=0), self.values, np.nan)[:, None]
+
+    def change(self, first: Sequence[int], second: Sequence[int], rows: Ints) -> pl.DataFrame:
+        """With the share of each group that has the boundary."""
+        found = _named_by_direction(super().change(first, second, rows), self.labels)
+        return found.with_columns(
+            support_from=mean_of(self.has[first])[rows], support_to=mean_of(self.has[second])[rows]
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StrengthLoci(NumberLoci):
+    def change(self, first: Sequence[int], second: Sequence[int], rows: Ints) -> pl.DataFrame:
+        """From weak to strong or back, unless the calls change in the same direction."""
+        found = super().change(first, second, rows)
+        calls_agree = (pl.col("from") != pl.col("to")) & (pl.col("is_gain") == (pl.col("to") == "boundary"))
+        by_strength = _named_by_direction(found, ("weak", "strong"))
+        return found.with_columns(
+            pl.when(calls_agree).then(name).otherwise(by_strength[name]) for name in ("from", "to")
+        )
+
+
+def _named_by_direction(changes: pl.DataFrame, labels: tuple[str, str]) -> pl.DataFrame:
+    is_gain = changes["is_gain"].to_numpy().astype(np.int64)
+    return changes.with_columns(label_column(labels, 1 - is_gain).alias("from"), to=label_column(labels, is_gain))
 
 
 class CohortBoundaries:
@@ -41,10 +79,15 @@ class CohortBoundaries:
         closeness = np.where(distance <= tolerance, 1, tolerance / np.maximum(distance, 1))
         self._closeness = np.where(has_data, closeness, np.nan)
 
-    def loci(self) -> NumberLoci:
-        return NumberLoci(
-            kind=BOUNDARIES, spans=self.spans, values=self._closeness, has=self.has, labels=("none", "boundary")
-        )
+    def loci(self, signals: Sequence[Signal] | None, kept: Intervals) -> NumberLoci:
+        labels = "none", "boundary"
+        if signals is None:
+            return CallLoci(kind=BOUNDARIES, spans=self.spans, values=self._closeness, has=self.has, labels=labels)
+        values = strengths(signals, kept, self.positions)
+        method = f"The loci were the boundaries of all samples. {METHOD.format(window=window_of(signals))}"
+        kind = replace(BOUNDARIES, least_effect=0.1, gains="stronger", losses="weaker", method=method)
+        has = np.where(np.isnan(values), np.nan, np.nan_to_num(self.has))
+        return StrengthLoci(kind=kind, spans=self.spans, values=values, has=has, labels=labels)
 
     def consensus(self, samples: Sequence[int], chroms: Chromosomes, min_support: float) -> pl.DataFrame:
         """The boundaries that enough of these samples have."""

@@ -8,9 +8,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.compare import Kind, SampleTrack
+from segcompare.cohort.compare import GroupFacts, Kind, SampleTrack
 from segcompare.cohort.loci import NumberLoci
 from segcompare.cohort.pools import processes
+from segcompare.cohort.statistic import mean_of
+from segcompare.cohort.tad_consensus import consensus_domains
 from segcompare.cohort.tad_loci import CohortBoundaries
 from segcompare.cohort.workers import PairScores, ScoredPair, Workers, pairs_of
 from segcompare.core.arrays import Floats
@@ -20,11 +22,12 @@ from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Genome, Scope, scope_of
-from segcompare.core.scores import BOUNDARY_CONTAINMENT, JACCARD, TAD_SCORES, Score
+from segcompare.core.scores import BOUNDARY_CONTAINMENT, BOUNDARY_F1, JACCARD, TAD_SCORES, Score
 from segcompare.errors import NothingToCompareError
 from segcompare.tads.axis import ComparedAxis
 from segcompare.tads.compare import nesting_warnings, overlap_sets, tolerance_for
 from segcompare.tads.scores import score_domains, useful_threads
+from segcompare.tads.strength import median_strengths, setting_warnings
 from segcompare.units import first_few, format_bp
 
 TADS = Kind(
@@ -34,6 +37,7 @@ TADS = Kind(
     scores=TAD_SCORES,
     per_sample_file="boundaries.tsv",
     leading=(BOUNDARY_CONTAINMENT, JACCARD),
+    second_score=BOUNDARY_F1,
     confounders=("domains", "bin_size"),
 )
 _BLOCK_SIZE = 16
@@ -53,6 +57,8 @@ class TadCohort:
         self.tolerance = tolerance_for(sets, options)
         self.scope = scope
         self.extents = [one.extent for one in sets]
+        self._signals = scope.signals(self.extents)
+        self._boundaries = [self._axis.boundaries(spans, self.tolerance) for spans in self._placed]
         self.counts = [len(spans) for spans in self._placed]
         self.selected_bp = [spans.merged().total for spans in self._placed]
         self.resolved_parameters: Record = {"consensus_tolerance": self.tolerance}
@@ -63,7 +69,8 @@ class TadCohort:
         given = self._options
         options = DomainOptions({"tolerance": given.tolerance, "flatten": given.flatten, "log_base": given.log_base})
         blocks = [
-            {index: self._sets[index] for index in block} for block in workers.blocks(len(self._sets), _BLOCK_SIZE)
+            {index: _without_signal(self._sets[index]) for index in block}
+            for block in workers.blocks(len(self._sets), _BLOCK_SIZE)
         ]
         context = TadContext(self.scope.genome, options)
         is_worth_processes = threads < workers.threads and len(self._sets) >= _SETS_FOR_PROCESSES
@@ -78,23 +85,37 @@ class TadCohort:
         return self._axis.ruler.expand(self._placed[sample])
 
     def boundaries_of(self, sample: int) -> Intervals:
-        return self._axis.boundaries(self._placed[sample], self.tolerance)
+        return self._boundaries[sample]
 
     @cached_property
     def boundaries(self) -> CohortBoundaries:
-        samples = range(len(self._sets))
-        boundaries = [self.boundaries_of(sample) for sample in samples]
         with_data = [
             intersect(_with_data(self.domains_of(sample)), self.scope.where_known([self.extents[sample]]).kept)
-            for sample in samples
+            for sample in range(len(self._sets))
         ]
-        return CohortBoundaries(boundaries, with_data, self.tolerance)
+        return CohortBoundaries(self._boundaries, with_data, self.tolerance)
 
     def consensus(self, samples: Sequence[int]) -> pl.DataFrame:
         return self.boundaries.consensus(samples, self.scope.chroms, self._options.min_support)
 
+    @cached_property
+    def _loci(self) -> NumberLoci:
+        return self.boundaries.loci(self._signals, self.scope.kept)
+
     def loci(self) -> NumberLoci:
-        return self.boundaries.loci()
+        return self._loci
+
+    def consensus_domains(self, samples: Sequence[int]) -> pl.DataFrame:
+        boundaries = self.scope.chroms.spans_of(self.consensus(samples)).start
+        return consensus_domains(list(map(self.domains_of, samples)), boundaries, self.tolerance, self.scope.chroms)
+
+    def facts_of_groups(self, members: Mapping[str, list[int]], /) -> GroupFacts:
+        counts = {name: float(np.mean([len(self._boundaries[at]) for at in own])) for name, own in members.items()}
+        if self._signals is None:
+            return GroupFacts(boundaries=counts)
+        means = np.array([mean_of(self._loci.values[own]) for own in members.values()])
+        warnings = setting_warnings({name: [self._signals[at] for at in own] for name, own in members.items()})
+        return GroupFacts(boundaries=counts, median_strengths=median_strengths(list(members), means), warnings=warnings)
 
     def track(self, sample: int) -> SampleTrack:
         return SampleTrack(self.domains_of(sample), None, {})
@@ -115,6 +136,10 @@ class TadCohort:
 class TadContext:
     genome: Genome
     options: DomainOptions
+
+
+def _without_signal(domains: DomainSet) -> DomainSet:
+    return replace(domains, extent=replace(domains.extent, signal=None))
 
 
 def score_tad_pairs(context: TadContext, first: dict[int, DomainSet], second: dict[int, DomainSet]) -> PairScores:

@@ -13,6 +13,7 @@ from segcompare.core.intervals import Intervals
 from segcompare.core.labels import LabelMap
 from segcompare.core.origin import Origin
 from segcompare.core.runs import Runs
+from segcompare.core.signal import Signal
 from segcompare.units import count_of, format_bp
 
 _ASSUMED_STATE_BIN = 200
@@ -25,7 +26,7 @@ class InputExtent:
 
     States that leave no gap `run to the ends` of their chromosomes, and so tell the lengths of those. `no_data` is
     where a lift-over has left nothing known. `sign_regions` numbers the chromosomes or arms of an eigenvector, in
-    each of which its sign is arbitrary.
+    each of which its sign is arbitrary. `signal` is its PC1, or a TAD set's insulation.
     """
 
     origin: Origin
@@ -37,6 +38,8 @@ class InputExtent:
     runs_to_the_ends: bool
     no_data: Intervals | None = None
     sign_regions: Runs | None = None
+    signal: Signal | None = None
+    has_direction: bool = True  # This is False for an eigenvector of which it is not known which sign is A.
 
     @classmethod
     def of(cls, origin: Origin, chroms: Chromosomes, spans: Intervals, bin_size: int | None, *, states: bool) -> Self:
@@ -68,6 +71,7 @@ class InputExtent:
             bin_size_assumed=self.bin_size_assumed,
             no_data=None if self.no_data is None else new.chroms.move_here(self.no_data, self.chroms)[0],
             sign_regions=None if self.sign_regions is None else self.sign_regions.moved(self.chroms, new.chroms),
+            signal=None if self.signal is None else self.signal.moved(self.chroms, new.chroms),
         )
 
     def describe(self) -> str:

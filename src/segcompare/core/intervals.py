@@ -64,6 +64,10 @@ class Intervals:
         first[1:] = self.start[1:] > reach[:-1] if touching else self.start[1:] >= reach[:-1]
         return Intervals(self.start[first], reach[last_of_runs(first)])
 
+    def covered_twice(self) -> "Intervals":
+        reach = np.maximum.accumulate(self.end)
+        return Intervals(self.start[1:], np.minimum(self.end[1:], reach[:-1])).without_empty().merged()
+
     def complement(self) -> "Intervals":
         """Everything on the axis that no interval covers."""
         cover = self.merged()
@@ -121,6 +125,8 @@ def covered_by(spans: Intervals, other: Intervals) -> Ints:
 
 def weighted_sums(spans: Intervals, other: Intervals, values: Floats) -> tuple[Floats, Ints]:
     """For each interval: the values of disjoint others, summed over the shared bases; and those bases."""
+    if not len(other):
+        return np.zeros(len(spans)), np.zeros(len(spans), dtype=np.int64)
     ruler = Ruler(other)
     inside = ruler.compress(spans)
     summed = np.append(0, np.cumsum(values * other.size))

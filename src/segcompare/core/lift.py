@@ -173,7 +173,13 @@ def _lifted_extent(
     chroms, spans = occupied(chain.target.chroms, spans)
     no_data, _ = chroms.move_here(no_data.sorted_distinct().merged(), chain.target.chroms)
     extent = InputExtent.of(origin, chroms, spans, before.bin_size, states=False)
-    return replace(extent, bin_size_assumed=before.bin_size_assumed, no_data=no_data), spans
+    signal = None
+    if before.signal is not None:
+        signal = before.signal.moved(before.chroms, chain.source.chroms)
+        signal = signal.on(*chain.map(signal.bins))
+        twice = signal.bins.covered_twice()
+        signal = signal.clipped(twice.complement()).moved(chain.target.chroms, chroms)
+    return replace(extent, bin_size_assumed=before.bin_size_assumed, no_data=no_data, signal=signal), spans
 
 
 def _check_direction(extent: InputExtent, chain: Chain) -> None:

@@ -64,7 +64,7 @@ class ReadOptions(Options):
     chrom: Text = Option(str, "NAME", "The chromosome, for a file that names none.")
     sample: Text = Option(str, "NAME", "The sample to take, from a file that holds several.")
     window: Length = Option(
-        check.size_from(1), "SIZE", "The window to take, from an insulation table that holds several."
+        check.size_from(1), "SIZE", "The window of the insulation. Needed for a table that holds several."
     )
     bin_size: Length = Option(
         check.size_from(1), "SIZE", "The resolution, such as 40kb. Needed for a file that counts bins; else inferred."
@@ -83,6 +83,9 @@ class ReadOptions(Options):
     sheet: Text = Option(str, "NAME", "The sheet to read, from an Excel workbook that holds several.")
     chain: Option[str | None] = Option(
         check.path, "FILE", "Lift the input over to another genome build, through this UCSC chain file."
+    )
+    insulation: File = Option(
+        check.as_given, "FILE", "For TADs: an insulation score per bin, which gives each boundary a strength."
     )
     label_map: Option[LabelMapSource | None] = Option(
         check.as_given,

@@ -14,6 +14,7 @@ from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import SharedLabels, join_labels, natural_order, shared_labels
 from segcompare.core.origin import Origin, Record
 from segcompare.core.runs import Runs
+from segcompare.core.signal import Signal
 from segcompare.errors import InputError, NothingToCompareError, flag
 from segcompare.limits import MAX_STATES
 from segcompare.units import count_of, first_few, format_bp
@@ -73,6 +74,11 @@ class Scope:
         if not len(kept):
             raise nothing_shared(extents[0], extents[-1])
         return replace(self, kept=kept)
+
+    def signals(self, extents: Sequence[InputExtent]) -> list[Signal] | None:
+        """Each input's signal on these chromosomes, if all have one. It is not yet clipped to what is kept."""
+        signals = [extent.signal.moved(extent.chroms, self.chroms) for extent in extents if extent.signal is not None]
+        return signals if len(signals) == len(extents) else None
 
     def unshared(self, extent: InputExtent) -> tuple[list[str], int]:
         """The input's chromosomes that are not among these, and its bases on them."""
@@ -162,6 +168,8 @@ def scope_warnings(scope: Scope, extents: Sequence[InputExtent]) -> list[str]:
     exclude = scope.genome.exclude
     if exclude and (scope.chroms.find(exclude.chroms.keys) < 0).all():
         warnings.append(f"{exclude.origin.name}: {flag('--exclude')} names none of the compared chromosomes")
+    if 0 < len(lacking := [extent.origin.name for extent in extents if extent.signal is None]) < len(extents):
+        warnings.append(f"insulation or PC1 values are not compared, as {first_few(lacking)} has none")
     warnings += _numbered_x_warnings(extents)
     if len(extents) == 2:
         return warnings + _left_out_of_a_pair(scope, extents)

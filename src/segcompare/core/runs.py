@@ -46,9 +46,7 @@ class Runs:
     def conflicts(self) -> tuple["Runs", Intervals]:
         """For runs that may overlap: those of one state joined, and the stretches that still have two states."""
         merged = Widening(self).by(0)
-        spans = merged.spans
-        reach = np.maximum.accumulate(spans.end)
-        return merged, Intervals(spans.start[1:], np.minimum(spans.end[1:], reach[:-1])).without_empty().merged()
+        return merged, merged.spans.covered_twice()
 
     def filled(self, territory: Intervals, state: int) -> "Runs":
         """With `state` on every base of the territory that has none."""

@@ -29,7 +29,7 @@ from segcompare.io.columns import (
 )
 from segcompare.io.table import Table
 
-InputKind = Literal["states", "tads", "genes", "regions"]
+InputKind = Literal["states", "tads", "genes", "regions", "insulation"]
 
 _UNIT_IN_HEADER = re.compile(r"[\s_.(\[]([kM])bp?\b", re.IGNORECASE)
 _FEW_ROWS = 5  # Fewer show no pattern.

@@ -22,9 +22,9 @@ _ESCAPED = {f"%{code:02X}": chr(code) for code in range(32, 127)}  # GFF3 writes
 class Layout:
     """A table's intervals.
 
-    `rows` has line, start and end, and where the file has them chrom, label and color. A true `invalid` refuses the
-    row, for the reason in `problem`. `coordinates` is a key of `rows.COUNTINGS`, where the format tells it.
-    `columns` is set where they were found by their names or their order, and so may be wrong.
+    `rows` has line, start and end, and where the file has them chrom, label, color and the `value` of a signal. A true
+    `invalid` refuses the row, for the reason in `problem`. `coordinates` is a key of `rows.COUNTINGS`, where the format
+    tells it. `columns` is set where they were found by their names or their order, and so may be wrong.
     """
 
     rows: pl.LazyFrame
@@ -32,6 +32,7 @@ class Layout:
     columns: Columns | None = None
     boundaries: bool = False
     is_eigenvector: bool = False
+    window: int | None = None
     problem: str = ""
     sample: str | None = None
     if_empty: str = "no row holds an interval"
@@ -82,6 +83,14 @@ def pick_intervals(
 def bed_layout(table: Table, options: ReadOptions) -> Layout:
     columns = interval_columns(table, options)
     return Layout(rows=pick_intervals(table, columns), columns=columns)
+
+
+def signal_value(column: int) -> dict[str, pl.Expr]:
+    """The columns value, which is null in a masked bin, and invalid."""
+    typed = text(column).str.to_lowercase().fill_null("")
+    value = typed.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    is_masked = typed.is_in(("", '""', "na", "."))
+    return {"value": pl.when(value.is_finite()).then(value), "invalid": value.is_null() & ~is_masked}
 
 
 def is_gff(table: Table) -> bool:

@@ -182,7 +182,11 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
         for name, text in design.items():
             if (earlier := spellings.setdefault((name, text.lower()), text)) != text:
                 raise table.error(f"the {name}s {earlier} and {text} differ only in case; spell them alike", line)
-        entry |= {name: str(_beside(folder, entry[name])) for name in ("file", "chain", "label_map") if name in entry}
+        entry |= {
+            name: str(_beside(folder, entry[name]))
+            for name in ("file", "chain", "label_map", "insulation")
+            if name in entry
+        }
         try:
             options = ReadOptions(entry)
         except UsageError as error:

@@ -11,13 +11,14 @@ from segcompare.core.arrays import Codes, differs_from_previous, last_of_runs
 from segcompare.core.chromosomes import chromosome_of, occupied
 from segcompare.core.grid import bin_size_of_boundaries, infer_bin_size
 from segcompare.core.inputs import DomainSet, Features, InputExtent, Segmentation, Transcripts
-from segcompare.core.intervals import Intervals
+from segcompare.core.intervals import Intervals, covered_by
 from segcompare.core.labels import natural_order
 from segcompare.core.lift import lift_domains, lift_states
 from segcompare.core.options import ReadOptions, Source
 from segcompare.core.palette import parse_color
 from segcompare.core.prepare import Genome
 from segcompare.core.runs import Runs
+from segcompare.core.signal import Signal
 from segcompare.core.transform import renamed
 from segcompare.errors import InputError, UsageError, flag
 from segcompare.io.chain import read_chain
@@ -28,8 +29,9 @@ from segcompare.io.lookups import read_label_map, read_regions
 from segcompare.io.reading import Reading
 from segcompare.io.rows import Input, read_rows
 from segcompare.io.source import load
+from segcompare.io.tad_formats import NONE_CALLED
 from segcompare.limits import MAX_LABELS
-from segcompare.units import count_of, format_bp
+from segcompare.units import count_of, first_few, format_bp
 
 
 def read_domain_set(one: Input, genome: Genome) -> DomainSet:
@@ -41,6 +43,8 @@ def read_domain_set(one: Input, genome: Genome) -> DomainSet:
         domains = on_genome(source, before_lift, options.bin_size)
     else:
         domains = _domain_set(cast(Source, source), options, before_lift)
+    if options.insulation is not None:
+        domains = _with_insulation(domains, options.insulation, options.window, Genome(aliases=genome.aliases))
     if options.chain is not None:
         domains = on_genome(lift_domains(domains, read_chain(options.chain, genome.aliases)), genome)
     return domains
@@ -48,6 +52,8 @@ def read_domain_set(one: Input, genome: Genome) -> DomainSet:
 
 def read_segmentation(one: Input, genome: Genome) -> Segmentation:
     source, options = one.source, one.options
+    if options.insulation is not None:
+        raise UsageError(f"{flag('--insulation')} is for TADs")
     before_lift = genome if options.chain is None else Genome(aliases=genome.aliases)
     if isinstance(source, Segmentation):
         segments = on_genome(source, before_lift, options.bin_size)
@@ -64,8 +70,15 @@ def read_segmentation(one: Input, genome: Genome) -> Segmentation:
 def _domain_set(source: Source, options: ReadOptions, genome: Genome) -> DomainSet:
     reading, rows = read_rows(source, "tads", options)
     placed = place(reading, rows, genome)
-    spans = placed.spans.sorted_distinct()
-    if duplicates := len(placed.spans) - len(spans):
+    calls, signal = placed.spans, None
+    if "is_call" in rows:
+        calls = calls[rows["is_call"].to_numpy()[placed.rows]]
+        if not len(calls):
+            raise InputError(f"{reading.file}: {NONE_CALLED}")
+        if "value" in rows and len(calls) < len(placed.spans):  # A table may have been cut down to its boundaries.
+            signal = _signal(reading, rows, placed)
+    spans = calls.sorted_distinct()
+    if duplicates := len(calls) - len(spans):
         reading.left_out["duplicate_rows"] = duplicates
         reading.warnings.append(f"{count_of(duplicates, 'duplicate row')} left out")
     bin_size = options.bin_size or reading.bin_size
@@ -77,7 +90,39 @@ def _domain_set(source: Source, options: ReadOptions, genome: Genome) -> DomainS
         bin_size = bin_size or bin_size_of_boundaries(boundaries, spans)
     chroms, spans = occupied(placed.chroms, spans)
     extent = InputExtent.of(reading.origin(), chroms, spans, bin_size, states=False)
-    return DomainSet(extent=extent, spans=spans)
+    return DomainSet(extent=replace(extent, signal=signal and signal.moved(placed.chroms, chroms)), spans=spans)
+
+
+def _with_insulation(domains: DomainSet, source: Source, window: int | None, genome: Genome) -> DomainSet:
+    reading, rows = read_rows(source, "insulation", ReadOptions({"window": window}))
+    placed = place(reading, rows, genome)
+    signal = _signal(reading, rows, placed)
+    signal = replace(signal.moved(placed.chroms, domains.chroms), window=signal.window or window)
+    if not covered_by(domains.spans, signal.bins).any():
+        raise InputError(
+            f"{reading.file}: has no score where {domains.origin.file} has domains (it has "
+            f"{first_few(placed.chroms.names)}); give the insulation of the same sample"
+        )
+    if 2 * len(signal.bins.merged()) > len(signal.bins):
+        raise InputError(f"{reading.file}: its rows lie apart, as boundaries do; give the insulation of every bin")
+    origin = domains.origin.after("insulation", reading.origin(), f"insulation from {reading.origin().file_name}", {})
+    return replace(domains, extent=replace(domains.extent, origin=origin, signal=signal))
+
+
+def _signal(reading: Reading, rows: pl.DataFrame, placed: Placed) -> Signal:
+    bins, values = placed.spans, rows["value"].to_numpy()[placed.rows]
+    if (
+        len(repeated := np.flatnonzero(bins.start[1:] == bins.start[:-1]))
+        and (values[repeated] != values[repeated + 1]).any()
+    ):
+        raise InputError(
+            f"{reading.file} {placed.where(placed.rows[repeated[0] + 1])}: this bin has a second value; keep one"
+        )
+    # Windows that slide end where the next one starts.
+    bins = Intervals(bins.start, np.minimum(bins.end, np.append(bins.start[1:], bins.end[-1])))
+    has_value = np.isfinite(values) & (bins.size > 0)
+    bin_size = int(np.quantile(bins.size[bins.size > 0], 0.5, method="higher"))
+    return Signal(bins=bins[has_value], values=values[has_value], bin_size=bin_size, window=reading.window)
 
 
 def _segmentation(source: Source, options: ReadOptions, genome: Genome) -> Segmentation:
@@ -103,7 +148,10 @@ def _segmentation(source: Source, options: ReadOptions, genome: Genome) -> Segme
                 f"{reading.file}: the labels are measurements of one sign; name the column of the states with "
                 f"{flag('--columns')}"
             )
-        extent = replace(extent, sign_regions=_sign_regions(rows, placed).moved(placed.chroms, chroms))
+        regions, signal = _sign_regions(rows, placed), _signal(reading, rows, placed)
+        extent = replace(
+            extent, sign_regions=regions.moved(placed.chroms, chroms), signal=signal.moved(placed.chroms, chroms)
+        )
     return Segmentation(extent=extent, runs=Runs(spans, runs.state), labels=labels, colors=_colors(rows))
 
 

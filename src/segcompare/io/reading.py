@@ -33,6 +33,7 @@ class Reading:
     boundaries: bool = False
     is_eigenvector: bool = False
     bin_size: int | None = None
+    window: int | None = None
     may_be_corrected: bool = True
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

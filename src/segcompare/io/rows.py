@@ -22,7 +22,7 @@ from segcompare.io.reading import Reading, open_tables
 from segcompare.io.source import Content
 from segcompare.io.state_formats import STATE_FORMATS
 from segcompare.io.table import Table
-from segcompare.io.tad_formats import TAD_FORMATS
+from segcompare.io.tad_formats import INSULATION_FORMATS, TAD_FORMATS
 from segcompare.limits import MAX_COORDINATE
 from segcompare.units import count_of, first_few, format_bp
 
@@ -30,10 +30,11 @@ _FORMATS = {
     "states": STATE_FORMATS,
     "tads": TAD_FORMATS,
     "genes": GENE_FORMATS,
+    "insulation": INSULATION_FORMATS,
     "regions": (Format("bed", "", lambda _: True, bed_layout),),
 }
 DESIGN_COLUMNS = ("group", "time", "donor", "batch")
-_SIDE_FILES = ("regions", "genes")
+_SIDE_FILES = ("regions", "genes", "insulation")
 _TEXT_COLUMNS = ("chrom", "label", "color", "strand", "region", "gene_id")
 _TELLING_ROWS = 20
 _CHROMOSOME_IN_NAME = re.compile(r"chr(?:\d+[LR]?|[XYZW])(?![a-z0-9])", re.I)
@@ -79,7 +80,7 @@ def read_rows(source: Source | Content, kind: checks.InputKind, options: ReadOpt
     frames = []
     for part, whole_table in enumerate(tables):
         table = whole_table if options.columns else without_row_names(whole_table)
-        if kind == "states":
+        if kind in ("states", "insulation"):
             table = table.past_masked_bins()
         too_short_to_tell = part > 0 and len(table.sample) < _TELLING_ROWS
         format_ = choose_format(_FORMATS[kind], table, reading.format if too_short_to_tell else named_format)
@@ -130,6 +131,7 @@ def _rows_of(
         raise table.error(f"{flag('--sample')} names {options.sample}, which the file lacks{held}; {FOR_ONE_SIDE}")
     reading.sample = layout.sample or reading.sample
     reading.boundaries = layout.boundaries
+    reading.window = layout.window
     if layout.is_eigenvector:
         reading.is_eigenvector = True
         reading.notes.append("read as an eigenvector: A where it is positive, and B where it is negative")
@@ -183,7 +185,7 @@ def _parsed(
         rows = table.collect(layout.rows.with_columns(_whole_number(positions, fixed_unit), as_categories))
     largest = MAX_COORDINATE if counting.unit else MAX_COORDINATE // (options.bin_size or 1)
     _check(table, layout, rows, kind, options, range(-counting.start_shift, largest + 1))
-    return rows.select("line", "start", "end", *texts)
+    return rows.select("line", "start", "end", *texts, "^(value|is_call)$")
 
 
 def _without_empty_labels(rows: pl.DataFrame, table: Table, reading: Reading) -> pl.DataFrame:

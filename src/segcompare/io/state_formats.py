@@ -8,7 +8,7 @@ from segcompare.core.options import ReadOptions
 from segcompare.errors import flag
 from segcompare.io.columns import Columns, interval_columns, numbers, numeric
 from segcompare.io.dialect import is_number
-from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, one_of, pick, pick_intervals
+from segcompare.io.layout import Format, Layout, gff_attribute, is_gff, one_of, pick, pick_intervals, signal_value
 from segcompare.io.table import MASKED, Table, cell, text
 from segcompare.io.tad_formats import is_insulation
 
@@ -196,7 +196,7 @@ def _lines_of_text(table: Table) -> int:
 
 
 def _signs(table: Table, column: int, options: ReadOptions) -> tuple[pl.Expr, dict[str, pl.Expr]]:
-    """Which rows have a value, and their columns label and invalid."""
+    """Which rows have a value, and their columns label, value and invalid."""
     values = [value for value in numbers(table, column) if value > 0 or value < 0]
     outer = [value for value in values if value <= -1]
     if options.format is None and len(outer) > 2 and len(set(outer)) == 1 and outer[0] % 1 == 0 and max(values) < 1:
@@ -204,10 +204,9 @@ def _signs(table: Table, column: int, options: ReadOptions) -> tuple[pl.Expr, di
             f"the value {outer[0]:g} recurs, and may mark masked bins; replace it with NaN, or give "
             f"{flag('--format eigenvector')} to read it as B"
         )
-    typed = text(column).str.to_lowercase().fill_null("")
-    value = typed.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    label = pl.when(value > 0).then(pl.lit("A")).otherwise(pl.lit("B"))
-    return ~typed.is_in(_MASKED) & value.ne_missing(0), {"label": label, "invalid": value.is_null()}
+    signal = signal_value(column)
+    label = pl.when(signal["value"] > 0).then(pl.lit("A")).otherwise(pl.lit("B"))
+    return (signal["value"] != 0).fill_null(signal["invalid"]), {"label": label, **signal}
 
 
 def _gff(table: Table, _: ReadOptions) -> Layout:

@@ -1,6 +1,7 @@
 """The formats of TAD files. The first that recognises a table reads it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from segcompare.core.options import ReadOptions
 from segcompare.errors import flag
 from segcompare.io.columns import Columns, interval_columns, mostly, numbers, numeric
-from segcompare.io.layout import Format, Layout, bed_layout, is_gff, one_of, pick, pick_intervals
+from segcompare.io.layout import Format, Layout, bed_layout, is_gff, one_of, pick, pick_intervals, signal_value
 from segcompare.io.table import Table, text
 
 _TOPDOM_TAGS = {"domain", "gap", "boundary"}
@@ -21,30 +22,63 @@ _ANCHORS = {
     "end_2": ("y2", "end2"),
 }
 _BOUNDARY_NAME = re.compile(r"B\d{5,}|bin\d+\|.*|boundary(?:[._ ]?\d+.*)?", re.IGNORECASE)
-_NONE_CALLED = (
-    "it has insulation scores, but no boundaries were called; give the caller's list of boundaries, or run "
-    "`cooltools insulation` with a threshold (Li, say), which adds the is_boundary columns"
+_COOLTOOLS_SCORE = "log2_insulation_score"
+NONE_CALLED = (
+    "it has insulation scores, but no boundaries were called; give the caller's boundaries, with this file as "
+    f"{flag('--insulation')}, or run `cooltools insulation` with a threshold (Li, say), which adds the is_boundary "
+    "columns"
 )
 
 
 def is_insulation(table: Table) -> bool:
     """The table of cooltools, or Crane's with a row per bin."""
-    of_cooltools = any(name.startswith(("is_boundary", "log2_insulation_score")) for name in table.names)
+    of_cooltools = any(name.startswith(("is_boundary", _COOLTOOLS_SCORE)) for name in table.names)
     return of_cooltools or {"insulationscore", "delta"} <= {*table.names}
 
 
+def _columns_by_window(table: Table, prefix: str) -> dict[str, int]:
+    return {name.removeprefix(prefix).lstrip("_"): at for at, name in enumerate(table.names) if name.startswith(prefix)}
+
+
+def _chosen_window(table: Table, windows: Iterable[str], options: ReadOptions) -> str:
+    return one_of(table, list(windows), str(options.window) if options.window else None, flag("--window"), "windows")
+
+
+def _is_true(column: int) -> pl.Expr:
+    return text(column).str.to_lowercase().is_in(["true", "1", "1.0"]).fill_null(False)
+
+
+def _scores(table: Table, options: ReadOptions, column: int | None, window: str = "", **more: pl.Expr) -> Layout:
+    """The insulation in this column, if there is one."""
+    signal = {} if column is None else signal_value(column)
+    if signal and (is_bad := table.find("is_bad_bin")) is not None:
+        signal["value"] = pl.when(~_is_true(is_bad)).then(signal["value"])
+    rows = pick_intervals(table, interval_columns(table, options), **signal, **more)
+    return Layout(rows=rows, window=int(window) if window.isdecimal() else None, problem="the insulation is no number")
+
+
 def _cooltools(table: Table, options: ReadOptions) -> Layout:
-    windows = {
-        name.removeprefix("is_boundary").lstrip("_"): at
-        for at, name in enumerate(table.names)
-        if name.startswith("is_boundary")
-    }
-    if not windows and is_insulation(table):
-        raise table.error(_NONE_CALLED)
-    window = one_of(table, list(windows), str(options.window) if options.window else None, flag("--window"), "windows")
-    flagged = text(windows[window]).str.to_lowercase().is_in(["true", "1", "1.0"])
-    rows = pick_intervals(table, interval_columns(table, options), flagged)
-    return Layout(rows=rows, boundaries=True, if_empty=_NONE_CALLED)
+    """A row per bin, of which those with `is_call` are the boundaries."""
+    calls = _columns_by_window(table, "is_boundary")
+    if not calls and is_insulation(table):
+        raise table.error(NONE_CALLED)
+    window = _chosen_window(table, calls, options)
+    scores = _columns_by_window(table, _COOLTOOLS_SCORE).get(window)
+    return replace(_scores(table, options, scores, window, is_call=_is_true(calls[window])), boundaries=True)
+
+
+def _insulation(table: Table, options: ReadOptions) -> Layout:
+    """By the header of cooltools or Crane; or else the first column of fractions, as in bedGraph and FAN-C's BED."""
+    if by_window := _columns_by_window(table, _COOLTOOLS_SCORE):
+        window = _chosen_window(table, by_window, options)
+        return _scores(table, options, by_window[window], window)
+    column = table.find("insulationscore")
+    if column is None:
+        later = range(interval_columns(table).end + 1, table.width)
+        column = next((at for at in later if any(value % 1 > 0 for value in numbers(table, at))), None)
+    if column is None:
+        raise table.error("no column holds insulation scores; give a score for each bin, as bedGraph, WIG or bigWig")
+    return _scores(table, options, column)
 
 
 def _tag_column(table: Table) -> int | None:
@@ -160,3 +194,4 @@ TAD_FORMATS = (
     ),
     Format("bed", "", lambda _: True, bed_layout),
 )
+INSULATION_FORMATS = (Format("insulation", "", lambda _: True, _insulation),)

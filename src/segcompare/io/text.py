@@ -1,16 +1,13 @@
-"""From unpacked bytes to UTF-8 text. Workbooks and bigBed become tab-separated lines."""
+"""From unpacked bytes to UTF-8 text. Workbooks and browser tracks become tab-separated lines."""
 
 import inspect
 import io
-from itertools import groupby
 
 from segcompare.core.options import ReadOptions
 from segcompare.errors import FOR_ONE_SIDE, InputError, flag
 from segcompare.io.source import Content
-from segcompare.limits import MAX_FILE_BYTES
+from segcompare.io.tracks import BIG_FORMATS, WIG, big_as_text, wig_as_text
 from segcompare.units import first_few
-
-_BIGBED = (b"\xeb\xf2\x89\x87", b"\x87\x89\xf2\xeb")
 
 
 def as_text(content: Content, options: ReadOptions | None = None) -> bytes:
@@ -20,8 +17,8 @@ def as_text(content: Content, options: ReadOptions | None = None) -> bytes:
         data = _workbook(data, file, options)
     elif options and options.sheet:
         raise InputError(f"{file}: {flag('--sheet')} is given, but this is no workbook; {FOR_ONE_SIDE}")
-    elif data.startswith(_BIGBED):
-        data = _bigbed(data, file)
+    elif data.startswith(BIG_FORMATS):
+        data = big_as_text(data, file)
     elif not data.isascii():
         from ftfy import guess_bytes
 
@@ -30,10 +27,10 @@ def as_text(content: Content, options: ReadOptions | None = None) -> bytes:
         except UnicodeError:
             raise InputError(f"{file}: the text is cut short or damaged; save it again as UTF-8") from None
     if b"\0" in data:
-        raise InputError(f"{file}: not a text file; give UTF-8 text (plain, gzip or zip), xlsx or bigBed")
+        raise InputError(f"{file}: not a text file; give UTF-8 text (plain, gzip or zip), xlsx, bigBed or bigWig")
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data
+    return wig_as_text(data, file) if WIG.match(data) else data
 
 
 def _workbook(data: bytes, file: str, options: ReadOptions | None) -> bytes:
@@ -64,27 +61,3 @@ def _workbook(data: bytes, file: str, options: ReadOptions | None) -> bytes:
 
 def _cell_text(value: object) -> str:
     return " ".join(value.split()) if isinstance(value, str) else str(value).removesuffix(".0")
-
-
-def _bigbed(data: bytes, file: str) -> bytes:
-    try:
-        import pybigtools
-    except ImportError:
-        raise InputError(
-            f"{file}: a bigBed file needs the package pybigtools; install that, or convert the file with bigBedToBed"
-        ) from None
-
-    text = bytearray()
-    try:
-        track = pybigtools.open(io.BytesIO(data))
-        for chrom in track.chroms():
-            for cells, records in groupby(track.records(chrom), len):
-                template = chrom.replace("%", "%%") + "\t%s" * cells + "\n"
-                text += "".join(map(template.__mod__, records)).encode()
-            if len(text) > MAX_FILE_BYTES:
-                raise OverflowError("too large once unpacked")
-    except (KeyboardInterrupt, MemoryError):
-        raise
-    except BaseException as error:  # Its Rust core may also panic, which is no Exception.
-        raise InputError(f"{file}: the bigBed file cannot be read ({error}); copy or download it again") from error
-    return bytes(text)

@@ -4,10 +4,11 @@ import io
 import json
 import re
 from collections.abc import Callable, Mapping
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, TypeVar
 
 import polars as pl
 
+Item = TypeVar("Item")
 Writer = Callable[[BinaryIO], object]
 
 _FORMULA = r"^([=@]|[-+].*[^\d.].*|[-+][^\d.])"
@@ -75,6 +76,21 @@ def multiqc(command: str, rows: Mapping[str, Mapping[str, float | None]], run: s
         "data": data,
     }
     return of_text(json_text(content))
+
+
+def by_file_name(by_name: Mapping[str, Item]) -> dict[str, Item]:
+    """Under names that are safe in a path, and differ also where case is ignored.
+
+    >>> by_file_name({"wild type": 1, "../Wild/type": 2, "Wild_type": 3})
+    {'wild_type': 1, '_Wild_type': 2, 'Wild_type_': 3}
+    """
+    renamed: dict[str, Item] = {}
+    for name, item in by_name.items():
+        safe = re.sub(r"[^A-Za-z0-9.+-]+|^\.+/?", "_", name)[:80]
+        while safe.lower() in map(str.lower, renamed):
+            safe += "_"
+        renamed[safe] = item
+    return renamed
 
 
 def track_line(name: str, settings: str) -> str:

@@ -28,7 +28,7 @@ class StateChanges:
 
 
 def changed_regions(
-    a: PlacedStates, b: PlacedStates, *, linked: Mask, longest_shift: int, chroms: Chromosomes
+    a: PlacedStates, b: PlacedStates, *, linked: Mask, longest_shift: int, chroms: Chromosomes, has_direction: bool
 ) -> StateChanges:
     """The stretches whose two states are not `linked`. Both sides cover the same territory."""
     spans, pairs = pieces(a.runs.spans, b.runs.spans)
@@ -36,6 +36,8 @@ def changed_regions(
     unchanged = linked[state_a, state_b]
     is_shift = _moved_edges(pairs, unchanged) & (pairs.size <= longest_shift)
 
+    if not has_direction:  # Every switch then reads alike.
+        state_a, state_b = np.zeros_like(state_a), np.ones_like(state_b)
     rows = np.flatnonzero(~unchanged)
     regions = chroms.frame(spans[rows]).with_columns(
         state_a=label_column(a.labels, state_a[rows]),

@@ -1,6 +1,7 @@
 """Two state segmentations, compared."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -30,6 +31,7 @@ from segcompare.states.enrichment import count_overlaps
 from segcompare.states.evidence import Evidence, Weights
 from segcompare.states.matches import Match, Matches, match_states
 from segcompare.states.partners import Rule
+from segcompare.states.pc1 import Pc1
 from segcompare.units import first_few, format_bp
 
 NO_AGREEMENT = f"agreement and kappa are undefined, as {LABELS_MAY_DIFFER}"
@@ -67,6 +69,7 @@ class StateComparison(Comparison[StateFacts]):
     same_label: dict[int, int] | None
     matches: Matches
     changes: StateChanges | None
+    pc1: Pc1 | None
     is_reweighted: bool = False
 
     @property
@@ -77,6 +80,21 @@ class StateComparison(Comparison[StateFacts]):
         bin_size = max(self.a.segments.bin_size, self.b.segments.bin_size)
         inverted = self.chromosomes.filter(pl.col("kappa") < _INVERTED_KAPPA, pl.col("compared_bp") >= 10 * bin_size)
         return inverted["chrom"].to_list()
+
+    @cached_property
+    def pc1_changes(self) -> pl.DataFrame | None:
+        """Each bin with the size of its change and, if their signs are known, both values."""
+        if self.pc1 is None:
+            return None
+        before, after = self.pc1.values
+        rows = self.scope.chroms.frame(self.pc1.bins).with_columns(
+            pc1_a=before, pc1_b=after, effect=np.abs(after - before).round(9)
+        )
+        return (
+            rows
+            if self.pc1.has_direction
+            else rows.with_columns(pl.lit(None, pl.Float64).alias(f"pc1_{side}") for side in "ab")
+        )
 
     def names_of_b(self) -> dict[str, str]:
         """B's labels for use beside A's. Where the two do not mean the same, each says which state of A it is like."""
@@ -135,10 +153,19 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
     scores = table_scores(evidence.overlap_bp, same_label, options.log_base)
     rule = _rule(options.one_to_one, emissions=emissions is not None, same_labels=shared is not None)
     matches = match_states(evidence, rule, same_label)
+    extents = a.segments.extent, b.segments.extent
+    pc1 = Pc1.of(extents, scope)
     changes = None
     if options.changes:
         linked = _linked(evidence, same_label, matches)
-        changes = changed_regions(placed_a, placed_b, linked=linked, longest_shift=max(margins), chroms=scope.chroms)
+        changes = changed_regions(
+            placed_a,
+            placed_b,
+            linked=linked,
+            longest_shift=max(margins),
+            chroms=scope.chroms,
+            has_direction=a.segments.extent.has_direction,
+        )
 
     resolved = {
         "margins": list(margins),
@@ -149,7 +176,6 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         "marks": emissions.record() if emissions else None,
     }
     name_a, name_b = a.segments.name, b.segments.name
-    extents = a.segments.extent, b.segments.extent
     return StateComparison(
         inputs=(
             _facts(a, placed_a, scope, territory.total, options),
@@ -160,6 +186,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         own_warnings=(
             *scope_warnings(scope, extents),
             *(emissions.warnings(name_a, name_b) if emissions else ()),
+            *(pc1.warnings((name_a, name_b), scope.chroms) if pc1 else ()),
             *label_warnings(name_a, a.segments.labels),
             *label_warnings(name_b, b.segments.labels),
             *_territory_warnings(territory.total, scope.where_known(extents).kept.total),
@@ -180,6 +207,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         same_label=same_label,
         matches=matches,
         changes=changes,
+        pc1=pc1,
     )
 
 

@@ -15,6 +15,8 @@ from segcompare.core.origin import Record
 from segcompare.errors import InputError, flag
 from segcompare.limits import MAX_OVERLAPS
 
+BOUNDARY_GENE_REACH = 100_000  # A boundary is named after the genes this near.
+
 
 @dataclass(frozen=True, kw_only=True)
 class BoundaryCounts:

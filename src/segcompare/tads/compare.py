@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from segcompare.core.arrays import Ints
+from segcompare.core.arrays import Array
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import DomainSet
 from segcompare.core.intervals import Intervals, between, covered_by, intersect
 from segcompare.core.options import DomainOptions, TadOptions
 from segcompare.core.prepare import Scope, nothing_shared, scope_warnings
 from segcompare.core.scores import BOUNDARY_CONTAINMENT, BOUNDARY_F1, JACCARD, TAD_SCORES, Score, Scores
+from segcompare.core.signal import Signal
 from segcompare.errors import flag
 from segcompare.tads import tables
 from segcompare.tads.axis import ComparedAxis
@@ -22,6 +23,7 @@ from segcompare.tads.boundaries import BoundaryCounts, distance_to_nearest
 from segcompare.tads.chance import Baseline, chance_baseline
 from segcompare.tads.changes import CHANGES, classify, near_data_gaps
 from segcompare.tads.scores import DomainOverlaps, score_domains
+from segcompare.tads.strength import median_strengths, setting_warnings
 from segcompare.units import NATS_PER_UNIT, count_of, first_few
 
 _ONE_SIDED_BP = 5_000_000
@@ -40,10 +42,11 @@ class DomainFacts(InputFacts):
 
 
 class ChangedBoundaries(NamedTuple):
-    """Those of one set with none of the other near. The further the nearest is, the greater their `strength`."""
+    """Those with one kind of `change`. The greater its `amount`, the higher a boundary ranks."""
 
+    change: str
     spans: Intervals
-    strength: Ints
+    amount: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,7 +66,10 @@ class TadComparison(Comparison[DomainFacts]):
     domains: pl.DataFrame
     chromosomes: pl.DataFrame
     boundaries: pl.DataFrame
-    lost_and_gained: tuple[ChangedBoundaries, ...]  # They are found only if genes are given.
+    changed_boundaries: list[ChangedBoundaries]  # Without strengths, they are found only if genes are given.
+    signals: list[Signal] | None
+    strengths: pl.DataFrame | None  # Each boundary of either set once, with strength_a, strength_b and change.
+    median_strengths: dict[str, float] | None
     changed_regions: pl.DataFrame
     ranked_changes: pl.DataFrame
     difference: pl.DataFrame
@@ -105,12 +111,17 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
     changed_regions = tables.change_table(axis, sets, groups)
     boundaries_a, boundaries_b = axis.boundaries(sets.a, tolerance), axis.boundaries(sets.b, tolerance)
     boundaries = tables.boundary_table(axis, boundaries_a, boundaries_b, tolerance)
-    lost_and_gained: tuple[ChangedBoundaries, ...] = ()
-    if options.genes is not None:
-        lost_and_gained = (
-            _changed_boundaries(axis, boundaries_a, boundaries_b, (whole_a, whole_b), tolerance),
-            _changed_boundaries(axis, boundaries_b, boundaries_a, (whole_a, whole_b), tolerance),
-        )
+    signals = scope.signals((a.extent, b.extent))
+    changed, by_strength, medians = [], None, None
+    if signals:
+        boundaries, by_strength = tables.with_strengths(boundaries, signals, scope)
+        changed = [_changed_in_strength(by_strength, change, scope) for change in ("weaker", "stronger")]
+        medians = median_strengths((a.name, b.name), by_strength.select("strength_a", "strength_b").to_numpy().T)
+    elif options.genes is not None:
+        changed = [
+            _changed_calls("lost", axis, boundaries_a, boundaries_b, (whole_a, whole_b), tolerance),
+            _changed_calls("gained", axis, boundaries_b, boundaries_a, (whole_a, whole_b), tolerance),
+        ]
     curve_tolerances = [bins * max(a.bin_size, b.bin_size) for bins in range(_CURVE_BINS + 1)]
 
     def rescore(one: Intervals, other: Intervals) -> Scores:
@@ -127,6 +138,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
             *_one_sided_warnings(axis, a.name, sets.a, sets.b),
             *_one_sided_warnings(axis, b.name, sets.b, sets.a),
             *nesting_warnings([facts.name for facts in inputs if facts.nested]),
+            *(setting_warnings({a.name: signals[:1], b.name: signals[1:]}) if signals else ()),
             *_undefined_warnings(scores, chance or {}),
             *_unrelated_warnings(chance or {}),
         ),
@@ -146,21 +158,36 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
         domains=tables.domain_table(axis, sets, groups),
         chromosomes=tables.chromosome_table(axis, sets, by_chromosome),
         boundaries=boundaries,
-        lost_and_gained=lost_and_gained,
+        changed_boundaries=changed,
+        signals=signals,
+        strengths=by_strength,
+        median_strengths=medians,
         changed_regions=changed_regions,
         ranked_changes=tables.ranked_changes(changed_regions, near_data_gaps(groups.spans, whole_a, whole_b)),
         difference=tables.difference_table(axis, sets, options.log_base),
     )
 
 
-def _changed_boundaries(
-    axis: ComparedAxis, ours: Intervals, theirs: Intervals, whole: tuple[Intervals, Intervals], tolerance: int
+def _changed_in_strength(boundaries: pl.DataFrame, change: str, scope: Scope) -> ChangedBoundaries:
+    rows = boundaries.filter(change=change)
+    return ChangedBoundaries(
+        change, scope.chroms.spans_of(rows), (rows["strength_b"] - rows["strength_a"]).abs().to_numpy()
+    )
+
+
+def _changed_calls(
+    change: str,
+    axis: ComparedAxis,
+    ours: Intervals,
+    theirs: Intervals,
+    whole: tuple[Intervals, Intervals],
+    tolerance: int,
 ) -> ChangedBoundaries:
     """Not all that are unmatched have changed: two may compete for one partner, or a cut may hide it."""
     distance = distance_to_nearest(ours, theirs)
     has_changed = (distance > tolerance) & ~axis.near_cuts(ours, tolerance)
-    strength = np.where(near_data_gaps(ours, *whole), 0, distance)
-    return ChangedBoundaries(ours[has_changed], strength[has_changed])
+    amount = np.where(near_data_gaps(ours, *whole), 0, distance)
+    return ChangedBoundaries(change, ours[has_changed], amount[has_changed])
 
 
 def _facts(scope: Scope, domains: DomainSet, spans: Intervals, compared_bp: int) -> DomainFacts:

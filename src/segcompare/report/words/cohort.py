@@ -15,6 +15,7 @@ from segcompare.report.words.shared import (
     gene_tables,
     input_methods,
     significance,
+    strength_sentences,
 )
 from segcompare.units import first_few, format_bp, number
 from segcompare.version import __version__
@@ -27,6 +28,7 @@ def summary(result: CohortComparison, gene_results: GeneResults) -> Summary:
     ranked = result.pairs.drop_nulls(score.name).sort(score.name, descending=not score.distance, maintain_order=True)
     ranked = ranked.select("a", "b", score.name)
     answer = [
+        *strength_sentences(result.group_facts.median_strengths),
         *(of_differences.sentences(result, differences) if differences else []),
         *gene_sentences(gene_results, result.options.fdr),
         *(_group_sentences(result) or _pair_sentences(ranked)),
@@ -77,13 +79,21 @@ def _ranking_table(result: CohortComparison, name: str) -> TextTable:
 
 
 def _group_sentences(result: CohortComparison) -> list[str]:
-    if not result.groups or (test := result.groups[result.leading_score]).p is None:
+    if not result.groups or result.groups[result.leading_score].p is None:
         return []
-    least = f"; the least possible is {test.p_min:.2g}" if test.p_min > 0.05 else ""
-    sentences = [
-        f"Overall, {result.leading_score.name} is {number(test.within, 2)} within groups and "
-        f"{number(test.between, 2)} between them (p = {test.p:.2g}{least})."
-    ]
+    sentences = []
+    if counts := result.group_facts.boundaries:
+        sentences.append(
+            "Boundaries called per sample: "
+            f"{first_few([f'{count:,.0f} in {name}' for name, count in counts.items()], 10)}."
+        )
+    for score in reversed(result.judging_scores):
+        test = result.groups[score]
+        least = "; the least possible" if test.p == test.p_min else ""
+        sentences.append(
+            f"{score.name} is {number(test.within, 2)} within groups and {number(test.between, 2)} between them (p = "
+            f"{significance(test.p)}{least})."
+        )
     if apart := result.samples.filter("apart")["name"].to_list():
         return [*sentences, f"Clusters with another group: {first_few(apart)}."]
     return [*sentences, "Every sample clusters with its own group."]

@@ -38,7 +38,7 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
         tested = [total for total in result.particular.totals if total.passing is not None]
         specific = [f"{total.gains:,} in {total.group_to}" for total in tested]
         lacking = [f"{total.losses:,} in {total.group_to}" for total in tested]
-        if any(total.passing for total in tested):
+        if any(total.passing for total in tested) and differences.kind.has_direction:
             found.append(f"Group-specific {differences.kind.plural}: {first_few(specific, 6)}.")
             found.append(f"Missing in one group only: {first_few(lacking, 6)}.")
     return found
@@ -60,8 +60,12 @@ def _contrast_sentence(total: DifferenceTotal, differences: Differences) -> str:
     sentence = (
         f"{opening}, {_counted(total.passing, kind)} {'differs' if total.passing == 1 else 'differ'} at q {fdr:g}"
     )
-    if kind.unit != "bp" or not differences.is_listed:
+    if not kind.has_direction:
+        return f"{sentence}. Their direction is not known."
+    if kind.gains:
         return f"{sentence}: {total.losses:,} {kind.losses} and {total.gains:,} {kind.gains}."
+    if not differences.is_listed:
+        return f"{sentence}."
     before, after = differences.by_kind.filter(group_from=total.group_from, group_to=total.group_to).row(0)[2:4]
     return f"{sentence} ({format_bp(total.passing_total or 0)}), most of all from {before} to {after}."
 
@@ -105,7 +109,7 @@ def tables(result: CohortComparison, differences: Differences, gene_results: Gen
         found.append(
             TextTable("The most common paths through time", paths.columns[:-1], rows, "trajectories.tsv", paths.height)
         )
-    elif differences.kind.unit == "bp":
+    elif differences.kind.unit == "bp" and differences.kind.has_direction:
         kinds = differences.by_kind.filter(pl.col("passing") > 0)
         rows = [
             (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,}")

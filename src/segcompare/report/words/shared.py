@@ -11,6 +11,7 @@ from segcompare.report.summary import TextTable
 from segcompare.units import count_of, first_few, format_bp, percent
 
 _TOP_GENES = 8
+_AS_STRONG = 0.1  # Halves of one library differ by less.
 
 
 def place(chrom: str, start: int, end: int) -> str:
@@ -25,6 +26,22 @@ def times(fold: float | None, digits: int) -> str:
     return "-" if fold is None else f"{fold:.{digits}f}x"
 
 
+def strength_sentences(medians: Mapping[str, float] | None) -> list[str]:
+    """Whether the boundaries as a whole grew or shrank."""
+    if not medians:
+        return []
+    (first, before), *_, (last, after) = medians.items()
+    if len(medians) > 2 or not min(before, after):
+        return [
+            "The median strength of the boundaries is "
+            f"{first_few([f'{value:.2f} in {name}' for name, value in medians.items()], 10)}."
+        ]
+    how = "about as strong in {} as"
+    if abs(after / before - 1) >= _AS_STRONG:
+        how = f"{abs(after / before - 1):.0%} {'stronger' if after > before else 'weaker'} in {{}} than"
+    return [f"As a whole, the boundaries are {how.format(last)} in {first} (median {after:.2f} against {before:.2f})."]
+
+
 def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
     """With a last column of genes, if the regions behind its rows have them."""
     if "genes" not in regions:
@@ -35,7 +52,7 @@ def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
     return TextTable(table.caption, [*table.header, "genes"], rows, table.file)
 
 
-def gene_sentences(gene_results: GeneResults, fdr: float | None = None) -> list[str]:
+def gene_sentences(gene_results: GeneResults, fdr: float | None = None, *, are_ranked_only: bool = False) -> list[str]:
     """`fdr` is for a cohort, where genes have a q."""
     genes = gene_results.genes
     if genes is None:
@@ -58,7 +75,9 @@ def gene_sentences(gene_results: GeneResults, fdr: float | None = None) -> list[
         if spanning <= _TOP_GENES:
             return [f"Genes next to a changed boundary: {count:,}. The nearest are {_top(genes)}."]
         return [f"{spanning:,} genes lie across a changed boundary. At the strongest changes are {_top(genes)}."]
-    if fdr is None:
+    if are_ranked_only:
+        opening = f"{count_of(count, 'gene')} are ranked by the change of PC1."
+    elif fdr is None:
         opening = f"{count_of(count, 'gene')} changed."
     else:
         opening = f"Genes that differ at q {fdr:g}: {count:,}." if genes["q"].count() else "Genes have no q here."
@@ -126,7 +145,8 @@ def input_methods(result: Comparison[InputFacts], scope: Scope, gap_label: str |
         for file, names in names_by_file.items():
             sentences.append(f"{first_few(names)} {'was' if len(names) == 1 else 'were'} {done} {file}.")
     if any(facts.origin.format == "eigenvector" for facts in result.inputs):
-        sentences.append("Eigenvectors were read as A where positive and B where negative, with their signs aligned.")
+        signs = "turned to rise with the density of genes" if result.parameters.get("genes") else "aligned"
+        sentences.append(f"Eigenvectors were {signs}, and read as A where positive and B where negative.")
     if scope.genome.regions:
         sentences.append(f"Only the regions in {scope.genome.regions.origin.file_name} were compared.")
     if scope.genome.exclude:
@@ -136,13 +156,14 @@ def input_methods(result: Comparison[InputFacts], scope: Scope, gap_label: str |
     return sentences
 
 
-def gene_methods(gene_results: GeneResults) -> list[str]:
+def gene_methods(gene_results: GeneResults, *, by_pc1: bool = False) -> list[str]:
     genes, features = gene_results.genes, gene_results.features
     sentences = []
     if genes is not None and "boundary" in genes:
         sentences.append("A changed boundary was assigned to the genes of the domains on either side of it.")
     elif genes is not None and genes.height:
-        how = "tested in the same way, by the mean values" if "q" in genes else "ranked by the changed shares"
+        how = "ranked by the change of the mean PC1" if by_pc1 else "ranked by the changed shares"
+        how = "tested in the same way, by the mean values" if "q" in genes else how
         sentences.append(
             f"Genes were {how} of their promoters (2 kb on either side of each transcript's start) and of their bodies."
         )

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
+import polars as pl
+
 from segcompare.annotate.results import GeneResults
 from segcompare.core.scores import AGREEMENT, KAPPA, NMI, Scores, by_rank
 from segcompare.report.summary import Summary, TextTable
@@ -16,6 +18,7 @@ from segcompare.report.words.shared import (
     times,
     with_gene_names,
 )
+from segcompare.states import pc1
 from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
@@ -42,8 +45,11 @@ def summary(result: StateComparison, gene_results: GeneResults) -> Summary:
     scores = [(score.name, number(value), score.meaning) for score, value in by_rank(result.scores).items()]
     tables = [*match_tables(result), TextTable("Scores", ("score", "value", "meaning"), scores, screen_rows=3)]
     names_of_b = result.names_of_b()
-    if result.changes:
+    if result.changes and result.a.segments.extent.has_direction:
         tables.append(_change_table(result.changes, names_of_b))
+    if result.pc1_changes is not None:
+        tables.append(_pc1_table(result.pc1_changes, gene_results))
+    elif result.changes:
         tables.append(_region_table(result.changes, gene_results, names_of_b))
     terms = ["shift", "switch"] if result.changes else []
     remarks = []
@@ -69,11 +75,19 @@ def answer(result: StateComparison, gene_results: GeneResults) -> list[str]:
             f"On {first_few(inverted, 8)} they agree far less than by chance. One input may be inverted there: "
             "check that before you read it as change."
         )
-    changes = [*_change_sentences(result), *gene_sentences(gene_results)]
+    if result.pc1 and (mirrored := result.pc1.mirror_images(1, result.scope.chroms)):
+        likeness.insert(
+            0, f"In B, {first_few(mirrored)} is a mirror image of A. That is most likely a turned sign, and no change."
+        )
+    changes = [
+        *_change_sentences(result),
+        *_pc1_sentences(result),
+        *gene_sentences(gene_results, are_ranked_only=result.pc1 is not None),
+    ]
     if result.is_reweighted:
         changes = [f"At the weights of the run: {sentence}" for sentence in changes]
     if result.rule.name == "namesake":
-        return [*likeness, *changes, *_same_label_sentences(result.matches)]
+        return [*likeness, *changes, *([] if result.pc1 else _same_label_sentences(result.matches))]
     return [*match_sentences(result.matches), *changes, *likeness]
 
 
@@ -105,7 +119,9 @@ def _size_table(matches: Matches) -> TextTable:
 
 def methods(result: StateComparison, gene_results: GeneResults) -> str:
     of_inputs = input_methods(result, result.scope, result.options.gap_label)
-    return " ".join([_matching_methods(result), *of_inputs, *gene_methods(gene_results)])
+    if result.pc1:
+        of_inputs.append(pc1.METHOD)
+    return " ".join([_matching_methods(result), *of_inputs, *gene_methods(gene_results, by_pc1=result.pc1 is not None)])
 
 
 def relabel_summary(title: str, matches: Sequence[Match], mapping: Mapping[str, str], *, emissions: bool) -> Summary:
@@ -131,10 +147,31 @@ def _change_sentences(result: StateComparison) -> list[str]:
         return ["No base changed state."]
     changed_bp = int(result.changes.totals["changed_bp"].sum())
     state_a, state_b, bases = result.changes.totals.row(0)[:3]
+    if not result.a.segments.extent.has_direction:
+        return [
+            f"{format_bp(changed_bp)} changed compartment ({percent(changed_bp / result.compared_bp)}); in which "
+            "direction is not known."
+        ]
     return [
         f"{format_bp(changed_bp)} changed state ({percent(changed_bp / result.compared_bp)}). The largest change is "
         f"from {state_a} to {result.names_of_b()[state_b]} ({format_bp(bases)})."
     ]
+
+
+def _pc1_sentences(result: StateComparison) -> list[str]:
+    if result.pc1 is None or result.pc1_changes is None or result.pc1_changes.height < 2:
+        return []
+    correlation = pl.select(pl.corr(*map(pl.Series, result.pc1.values))).fill_nan(None).item()
+    chrom, start, end, *_ = result.pc1_changes.sort("effect", descending=True, maintain_order=True).row(0)
+    return [f"PC1 correlates with r = {number(correlation, 2)}, and changes most at {place(chrom, start, end)}."]
+
+
+def _pc1_table(bins: pl.DataFrame, gene_results: GeneResults) -> TextTable:
+    top = gene_results.with_genes(bins.sort("effect", descending=True, maintain_order=True).head(5))
+    rows = [(place(*row[:3]), *(number(value, 2) for value in row[3:6])) for row in top.rows()]
+    return with_gene_names(
+        TextTable("The largest changes of PC1", ("bin", "in A", "in B", "effect"), rows, "pc1.tsv"), top
+    )
 
 
 def _likeness(scores: Scores, compared: str) -> str:

@@ -12,16 +12,34 @@ from segcompare.report.words.shared import (
     gene_tables,
     input_methods,
     place,
+    strength_sentences,
     with_gene_names,
 )
+from segcompare.tads.boundaries import BOUNDARY_GENE_REACH
 from segcompare.tads.compare import TadComparison
+from segcompare.tads.strength import LEAST_DIFFERENCE, LEAST_FACTOR, METHOD, window_of
 from segcompare.units import count_of, format_bp, number, percent
 from segcompare.version import __version__
 
 
 def summary(result: TadComparison, gene_results: GeneResults) -> Summary:
-    tables = [_score_table(result), _set_table(result), _region_table(gene_results.with_genes(result.most_changed))]
-    answer = [_verdict(result), *_boundary_sentences(result), *_domain_sentences(result), *gene_sentences(gene_results)]
+    tables = [_score_table(result), _set_table(result)]
+    if result.strengths is None:
+        tables.append(_region_table(gene_results.with_genes(result.most_changed)))
+        answer = [
+            _verdict(result),
+            *_boundary_sentences(result),
+            *_domain_sentences(result),
+            *gene_sentences(gene_results),
+        ]
+    else:
+        tables.append(_strength_table(result.strengths, gene_results))
+        answer = [
+            *strength_sentences(result.median_strengths),
+            *_strength_sentences(result.strengths),
+            *gene_sentences(gene_results),
+            _verdict(result),
+        ]
     remarks = ["adjusted: 0 is what chance gives, and 1 is identical."] if result.chance else []
     remarks.append(
         "Even two replicates differ in about a quarter of their domains. To tell change from noise, compare groups of "
@@ -69,6 +87,30 @@ def _domain_sentences(result: TadComparison) -> list[str]:
     if others := [f"{count:,} {change}" for change, count in result.changes.items() if count and change != "conserved"]:
         sentences.append(f"Changes from A to B: {', '.join(others)}.")
     return [*sentences, f"B's domains cover {in_b} of A's, and A's cover {in_a} of B's."]
+
+
+def _strength_sentences(boundaries: pl.DataFrame) -> list[str]:
+    measured = boundaries.drop_nulls("change")
+    stronger, weaker, same = (measured.filter(change=change).height for change in ("stronger", "weaker", "same"))
+    called_once = measured.filter(pl.col("partner").is_null())
+    sentences = [f"In B, {stronger:,} boundaries are stronger, {weaker:,} weaker and {same:,} the same."]
+    if unchanged := called_once.filter(change="same").height:
+        sentences.append(
+            f"Of {called_once.height:,} boundaries that only one set calls, {unchanged:,} are about as strong in the "
+            "other."
+        )
+    return sentences
+
+
+def _strength_table(boundaries: pl.DataFrame, gene_results: GeneResults) -> TextTable:
+    top = gene_results.with_genes(boundaries.filter(pl.col("change") != "same").head(5), reach=BOUNDARY_GENE_REACH)
+    shown = top.select("chrom", "position", "strength_a", "strength_b", "change").rows()
+    rows = [
+        (f"{chrom}:{at}", number(before, 2), number(after, 2), change) for chrom, at, before, after, change in shown
+    ]
+    return with_gene_names(
+        TextTable("The most changed boundaries", ("place", "in A", "in B", "change"), rows, "boundaries.tsv"), top
+    )
 
 
 def _score_table(result: TadComparison) -> TextTable:
@@ -136,4 +178,9 @@ def _methods(result: TadComparison) -> str:
         "Domains were classed as conserved if both ends agreed within that tolerance, and otherwise as shifted, split, "
         "merged, complex, lost or gained."
     )
+    if result.signals:
+        sentences.append(METHOD.format(window=window_of(result.signals)))
+        sentences.append(
+            f"It counted as changed if it differed by at least {LEAST_DIFFERENCE} and by a factor of {LEAST_FACTOR}."
+        )
     return " ".join(sentences)

@@ -1,0 +1,225 @@
+"""Hi-C by its values: insulation, PC1, which sign is A, and consensus domains."""
+
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+import pytest
+import twins
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import frame, scaled
+
+import segcompare as sc
+from segcompare.tads.strength import change_of
+
+BIN = 40_000
+EDGES = range(20, 400, 20)
+DOMAINS = frame(scaled(list(pairwise([0, *EDGES, 400]))))
+SIZES = {"chr1": 400 * BIN}
+
+
+def track(values, chrom="chr1", step=BIN):
+    rows = [(chrom, at * step, (at + 1) * step, float(value)) for at, value in enumerate(values)]
+    return pl.DataFrame(rows, schema=["chrom", "start", "end", "value"], orient="row")
+
+
+def saved(path, rows):
+    rows.write_csv(path, separator="\t", include_header=False)
+    return path
+
+
+def dips(depths):
+    """Flat insulation, with a dip in each of some bins."""
+    return [0.25 - depths.get(at, 0) for at in range(400)]
+
+
+def with_insulation(a, b, domains_b=DOMAINS, **options):
+    return sc.compare_tads(DOMAINS, domains_b, insulation_a=a, insulation_b=b, chrom_sizes=SIZES, **options)
+
+
+def changed(result):
+    rows = result.boundaries.filter(pl.col("change") != "same")
+    return {(start // BIN, change) for start, change in rows.select("start", "change").rows()}
+
+
+@given(st.lists(st.integers(-20, 20), min_size=21, max_size=21), st.integers(2, 10))
+def test_a_strength_is_that_of_its_twin(around, window):
+    values = [0.5] * 90 + [value / 8 + 0.01 for value in around] + [0.5] * 289
+    rows = with_insulation(track(values), track(values), window=window * BIN).boundaries
+    found = rows.filter(side="a", start=100 * BIN)["strength_a"].item()
+    assert found == pytest.approx(twins.strength(values, 100, window))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "change"),
+    [
+        (0.1, 0.31, "stronger"),
+        (0.1, 0.29, "same"),
+        (1.0, 1.51, "stronger"),
+        (1.0, 1.49, "same"),
+        (1.51, 1.0, "weaker"),
+        (np.nan, 1.0, None),
+    ],
+)
+def test_a_change_of_strength_needs_a_difference_and_a_factor(before, after, change):
+    assert change_of(np.array([before]), np.array([after])).item() == change
+
+
+def test_a_boundary_that_only_fell_under_the_callers_threshold_is_no_change():
+    fewer = frame(scaled(list(pairwise([0, *(edge for edge in EDGES if edge != 100), 400]))))
+    genes = pl.DataFrame({"chrom": "chr1", "start": [101 * BIN, 201 * BIN], "end": [102 * BIN, 202 * BIN]})
+    genes = genes.with_columns(name=pl.Series(["near_100", "near_200"]))
+    depths = dict.fromkeys(EDGES, 0.5)
+    result = with_insulation(track(dips(depths)), track(dips(depths | {100: 0.45, 200: 1})), fewer, genes=genes)
+    assert changed(result) == {(200, "stronger")}
+    assert result.genes["gene"].to_list() == ["near_200"]
+
+
+def test_a_masked_bin_is_no_data():
+    values = dips(dict.fromkeys(EDGES, 0.5))
+    masked = [np.nan if at == 100 else value for at, value in enumerate(values)]
+    result = with_insulation(track(values), track(masked))
+    assert not changed(result)
+    assert set(result.boundaries.filter(pl.col("change").is_null())["start"]) == {100 * BIN}
+
+
+def as_wig(path, values):
+    path.write_text(f"fixedStep chrom=chr1 start=1 step={BIN} span={BIN}\n" + "".join(f"{one}\n" for one in values))
+
+
+def as_bigwig(path, values):
+    pytest.importorskip("pybigtools").open(str(path), "w").write({"chr1": 400 * BIN}, iter(track(values).rows()))
+
+
+def as_crane(path, values):
+    lines = ["header\tstart\tend\tmidpoint\tbinStart\tbinEnd\tbinMidpoint\trawInsulationScore\tinsulationScore"]
+    for at, (_, start, end, value) in enumerate(track(values).rows()):
+        cells = (f"bin{at}|hg19|chr1:{start}-{end}", start, end, (start + end) // 2, at, at + 1, at + 0.5, 7, value)
+        lines.append("\t".join(map(str, cells)))
+    path.write_text("\n".join(lines) + "\n")
+
+
+@pytest.mark.parametrize(("name", "write"), [("x.wig", as_wig), ("x.bw", as_bigwig), ("x.insulation", as_crane)])
+def test_every_format_gives_the_strengths_of_a_bedgraph(tmp_path, name, write):
+    values = dips({edge: edge / 512 for edge in EDGES})
+    write(tmp_path / name, values)
+    rows = with_insulation(saved(tmp_path / "x.bedgraph", track(values)), tmp_path / name).boundaries.filter(side="a")
+    assert rows["strength_a"].to_list() == rows["strength_b"].to_list() == [edge / 512 for edge in EDGES]
+
+
+def test_insulation_follows_a_lift_over_and_the_regions(tmp_path):
+    shift, size = 50 * BIN, 400 * BIN
+    chain = tmp_path / "x.chain"
+    chain.write_text(f"chain 1 chr1 {size} + 0 {size} chr1 {size + shift} + {shift} {size + shift} 1\n{size}\n")
+    values = track(dips({edge: edge / 512 for edge in EDGES}))
+    moved = [rows.with_columns(pl.col("start", "end") + shift) for rows in (values, DOMAINS)]
+    regions = frame([("chr1", shift, shift + 210 * BIN)])
+    result = sc.compare_tads(
+        DOMAINS, moved[1], insulation_a=values, insulation_b=moved[0], chain_a=chain, regions=regions
+    )
+    rows = result.boundaries.filter(side="a")
+    assert rows["strength_a"].to_list() == rows["strength_b"].to_list() == [edge / 512 for edge in EDGES[:10]]
+
+
+def test_a_cohort_tests_the_strengths_and_says_first_how_they_moved_as_a_whole(tmp_path):
+    rng, files = np.random.default_rng(0), []
+    for sample, depth in enumerate([0.4] * 4 + [0.8] * 4):
+        values = dips({edge: depth + rng.normal(0, 0.02) for edge in EDGES})
+        files.append(str(saved(tmp_path / f"{sample}.bedgraph", track(values))))
+    calls = str(saved(tmp_path / "calls.bed", DOMAINS))
+    sheet = pl.DataFrame({"file": calls, "name": [*"stuvwxyz"], "group": [*"aaaabbbb"], "insulation": files})
+    result = sc.compare_cohort("tads", samples=sheet, tolerance=BIN)
+    assert not result.warnings
+    assert result.differences.filter(pl.col("q") <= 0.05).height == len(EDGES)
+    assert "stronger in b than in a" in str(result).split("\n- ")[1]
+
+
+@pytest.mark.parametrize("step", [BIN, BIN // 2])
+def test_another_bin_size_is_warned_of(step):
+    values = dips(dict.fromkeys(EDGES, 0.5))
+    result = with_insulation(track(values), track(np.repeat(values, BIN // step), step=step))
+    assert any("bin size of the insulation" in warning for warning in result.warnings) == (step != BIN)
+
+
+PC1 = np.sin(np.arange(200) / 3 + 0.1)
+STEP = 250_000
+CHROMS = ("chr1", "chr2", "chr3")
+GENES = pl.DataFrame(
+    [
+        (chrom, at * STEP + 9_000, at * STEP + 50_000, f"{chrom}_{at}")
+        for chrom in CHROMS
+        for at in np.flatnonzero(PC1 > 0)
+    ],
+    schema=["chrom", "start", "end", "name"],
+    orient="row",
+)
+
+
+def eigenvector(path, values, signs=(1, 1, 1)):
+    return saved(path, pl.concat(track(values * sign, chrom, STEP) for chrom, sign in zip(CHROMS, signs, strict=True)))
+
+
+def with_bins_at(value, *bins):
+    values = PC1.copy()
+    values[list(bins)] = value
+    return values
+
+
+@pytest.mark.parametrize(("signs_a", "signs_b"), [((-1, 1, 1), (1, -1, 1)), ((-1, -1, -1), (-1, -1, -1))])
+def test_with_genes_the_signs_of_the_files_change_nothing(tmp_path, signs_a, signs_b):
+    def compared(of_a, of_b):
+        a, b = eigenvector(tmp_path / "a.bg", PC1, of_a), eigenvector(tmp_path / "b.bg", with_bins_at(-1, 4), of_b)
+        return sc.compare_states(a, b, genes=GENES)
+
+    plain, turned = compared((1, 1, 1), (1, 1, 1)), compared(signs_a, signs_b)
+    assert turned.genes.equals(plain.genes)
+    assert turned.pc1.equals(plain.pc1)
+    assert plain.genes.select("gene", "promoter_from", "promoter_to").row(0)[1:] == ("A", "B")
+
+
+def test_a_change_within_a_compartment_leads_the_genes(tmp_path):
+    a, b = eigenvector(tmp_path / "a.bg", PC1), eigenvector(tmp_path / "b.bg", with_bins_at(0.1, 4))
+    top = sc.compare_states(a, b, genes=GENES).genes.head(3)
+    assert set(top["gene"]) == {f"{chrom}_4" for chrom in CHROMS}
+    assert (top["activity_change"] < -1).all()
+
+
+@pytest.mark.parametrize(("signs", "has_direction"), [((1, 1, 1), True), ((1, -1, 1), False)])
+def test_without_genes_a_change_has_a_direction_only_if_the_signs_agree(tmp_path, signs, has_direction):
+    a, b = eigenvector(tmp_path / "a.bg", PC1), eigenvector(tmp_path / "b.bg", with_bins_at(-1, 4), signs)
+    result = sc.compare_states(a, b, changes=True)
+    assert ("from A to B" in " ".join(str(result).split())) == has_direction
+    assert any("not known which compartment is A" in warning for warning in result.warnings) != has_direction
+
+
+@pytest.mark.parametrize(("bins", "is_named"), [(44, True), (36, False)])
+def test_a_mirror_image_of_10_mb_is_named(tmp_path, bins, is_named):
+    mirrored = np.where(np.arange(200) < bins, -PC1, PC1)
+    result = sc.compare_states(eigenvector(tmp_path / "a.bg", PC1), eigenvector(tmp_path / "b.bg", mirrored))
+    assert any("chr1 from 0 to 11 Mb" in warning for warning in result.warnings) == is_named
+
+
+def consensus_of(*sets):
+    result = sc.compare_cohort("tads", [frame(scaled(spans)) for spans in sets], tolerance=BIN)
+    return [(start // BIN, end // BIN, support) for _, start, end, support in result.consensus_domains.rows()]
+
+
+def test_consensus_domains_keep_a_gap_that_most_samples_have():
+    gapped, split = [(0, 10), (10, 20), (40, 50)], [(0, 5), (5, 10), (10, 20), (20, 40), (40, 50)]
+    assert consensus_of(gapped, gapped, split) == [(0, 10, pytest.approx(2.5 / 3)), (10, 20, 1), (40, 50, 1)]
+
+
+@pytest.mark.parametrize(("bins", "is_kept"), [(74, True), (76, False)])
+def test_a_huge_stretch_without_any_edge_is_a_bridged_gap(bins, is_kept):
+    spans = list(pairwise([0, 10, 20, 30, 30 + bins, 40 + bins, 50 + bins]))
+    assert ((30, 30 + bins, 1) in consensus_of(spans, spans, spans)) == is_kept
+
+
+def test_a_pure_loss_of_boundaries_tells_the_groups_apart():
+    fewer = frame(scaled(list(pairwise([0, *EDGES[::2], 400]))))
+    result = sc.compare_cohort(
+        "tads", [DOMAINS] * 3 + [fewer] * 3, groups=[*"aaabbb"], tolerance=BIN, chrom_sizes=SIZES
+    )
+    assert result.summary["group_boundaries"] == {"a": 19, "b": 10}
+    assert "boundary_f1 is 1.00 within groups and 0.69 between them" in str(result)
