@@ -51,6 +51,7 @@ def test_the_files_of_states(cli, tmp_path):
         "matches.tsv",
         "pairs.tsv",
         "segcompare_mqc.json",
+        "tracks/changes.bed",
     ]
     assert written == summary
     assert summary["inputs"][0]["checksum"].startswith("sha256:")

@@ -74,13 +74,22 @@ def test_the_consensus_equals_the_vote_base_by_base(samples, window):
     samples = [[*rows, ("chr3", 0, 2, "x"), ("chr3", 2, 4, "y"), ("chr3", 4, 6, "z")] for rows in samples]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(streams, "_WINDOW_BP", window)
-        result = sc.compare_cohort("states", map(frame, samples))
+        result = sc.compare_cohort("states", map(frame, samples), groups=[*"aabbbb"][: len(samples)])
 
     holders = Counter(chrom for rows in samples for chrom in {row[0] for row in rows})
     paintings = [twins.paint([row for row in rows if holders[row[0]] > 1]) for rows in samples]
     tallies = {base: Counter(one[base] for one in paintings if base in one) for base in set().union(*paintings)}
-    consensus = {base: max(sorted(tally), key=tally.get) for base, tally in tallies.items()}
+    size = Counter(state for one in paintings for state in one.values())
+    consensus = {base: max(tally, key=lambda state: (tally[state], size[state])) for base, tally in tallies.items()}
     assert twins.paint([row[:4] for row in result.consensus.rows()]) == consensus
+    has_majority = twins.paint([(*row[:3], row[4] > 0.5) for row in result.consensus.rows()])
+    assert has_majority == {base: 2 * max(tally.values()) > len(samples) for base, tally in tallies.items()}
+    for name, own in (("a", samples[:2]), ("b", samples[2:])):
+        rows = result.group_consensus[name]
+        votes = (rows["support"] * (rows["end"] - rows["start"])).sum() * len(own)
+        of_group = paintings[:2] if name == "a" else paintings[2:]
+        most = (Counter(one[base] for one in of_group if base in one) for base in tallies)
+        assert votes == pytest.approx(sum(max(tally.values(), default=0) for tally in most))
 
     coverage = Counter(
         (name, state) for name, one in zip(result.names, paintings, strict=True) for state in one.values()

@@ -49,7 +49,7 @@ def test_a_second_run_leaves_no_stale_file_and_spares_the_users(earlier, cli):
     sc.compare_states(*STATES).write(earlier, figures="svg")
     assert cli(*tads_into(earlier)).code == 0
     listed = json.loads((earlier / "summary.json").read_text())["outputs"]
-    assert {path.name for path in earlier.iterdir()} == {*listed, "summary.json", "notes.txt"}
+    assert set(files_under(earlier)) == {*listed, "summary.json", "notes.txt"}
 
 
 def test_a_link_in_the_folder_is_not_followed(earlier, write, cli):
@@ -90,7 +90,7 @@ def test_what_a_run_killed_among_its_renames_left_is_recognised(renames, earlier
     assert killed.returncode == -9
     assert cli(*tads_into(earlier)).code == 0
     listed = json.loads((earlier / "summary.json").read_text())["outputs"]
-    assert {path.name for path in earlier.iterdir()} == {*listed, "summary.json", "notes.txt"}
+    assert set(files_under(earlier)) == {*listed, "summary.json", "notes.txt"}
 
 
 def test_runs_into_one_folder_all_finish(tmp_path):

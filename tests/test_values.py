@@ -223,3 +223,8 @@ def test_a_pure_loss_of_boundaries_tells_the_groups_apart():
     )
     assert result.summary["group_boundaries"] == {"a": 19, "b": 10}
     assert "boundary_f1 is 1.00 within groups and 0.69 between them" in str(result)
+
+
+def test_one_insulation_track_for_both_sets_is_refused():
+    with pytest.raises(sc.UsageError, match="every input the same strengths"):
+        sc.compare_tads(DOMAINS, DOMAINS, insulation=track(dips({})))

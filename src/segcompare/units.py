@@ -96,3 +96,19 @@ def one_line(name: str) -> str:
     'Weak Enh'
     """
     return re.sub(r"[\t\r\n]+", " ", name)
+
+
+def parse_region(typed: str) -> tuple[str, int, int] | None:
+    """A region as results print it: from 0, without its end. Numbers under 1,000 need a unit, as they may mean Mb.
+
+    >>> parse_region("chr22:20,000,000-30000000"), parse_region("chr2:176-178 Mb"), parse_region("chr2:176-178")
+    (('chr22', 20000000, 30000000), ('chr2', 176000000, 178000000), None)
+    """
+    parts = re.fullmatch(r"(\S+):([\d.,]+) ?([a-z]*)[-\u2013]([\d.,]+) ?([a-z]*)", typed.strip(), re.IGNORECASE)
+    if parts is None:
+        return None
+    chrom, first, first_unit, last, unit = parts.groups()
+    start, end = parse_size(first + (first_unit or unit)), parse_size(last + unit)
+    if start is None or end is None or end <= start or (end < 1_000 and not unit):
+        return None
+    return chrom, start, end

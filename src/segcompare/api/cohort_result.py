@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.results import GeneResults
+from segcompare.api import browser_tracks
 from segcompare.api.result import Result
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import COLUMNS
@@ -27,7 +28,7 @@ class CohortResult(Result[CohortComparison]):
     """What `compare_cohort` returns. What needs groups is None without them."""
 
     def __init__(self, found: CohortComparison, gene_results: GeneResults | None = None) -> None:
-        super().__init__(found, f"cohort {found.kind.name}", gene_results)
+        super().__init__(found, f"cohort {found.kind.name}", gene_results, found.options.thread_count)
 
     @property
     def pairs(self) -> pl.DataFrame:
@@ -47,17 +48,17 @@ class CohortResult(Result[CohortComparison]):
     @property
     def consensus(self) -> pl.DataFrame | None:
         """The states or boundaries that the samples agree on."""
-        return self._found.consensus
+        return self._found.consensus.rows if self._found.consensus else None
 
     @property
     def consensus_domains(self) -> pl.DataFrame | None:
         """For TADs: the domains that the samples agree on."""
-        return self._found.consensus_domains
+        return self._found.consensus.domains if self._found.consensus else None
 
     @property
-    def group_domains(self) -> dict[str, pl.DataFrame]:
-        """For TADs: the same for each group."""
-        return self._found.group_domains
+    def group_consensus(self) -> dict[str, pl.DataFrame]:
+        """For each group: the states or domains that its samples agree on."""
+        return self._found.consensus.of_groups if self._found.consensus else {}
 
     @property
     def groups(self) -> dict[str, dict[str, float | None]] | None:
@@ -88,9 +89,11 @@ class CohortResult(Result[CohortComparison]):
     @cached_property
     def loci(self) -> pl.DataFrame | None:
         """With groups or `loci=True`: the tested places, and each sample's main state or value there."""
+        return self._loci() if self._found.loci else None
+
+    def _loci(self) -> pl.DataFrame:
         found = self._found
-        if found.loci is None:
-            return None
+        assert found.loci
         return loci_table(found.loci, self.names, found.scope.chroms, found.time_course, found.options.thread_count)
 
     @property
@@ -140,21 +143,22 @@ class CohortResult(Result[CohortComparison]):
             "sample_summary.tsv": self.samples,
             "neighbours.tsv": self.neighbours,
             "differences.tsv": self.difference_kinds,
-            "loci.tsv": self.loci,
             "trajectories.tsv": self.trajectories,
             self._found.kind.per_sample_file: self._found.per_sample_table,
         }
-        tracks = {
+        group_domains = writers.by_file_name(self.group_consensus if self._found.kind == TADS else {})
+        beds = {
             "consensus.bed": self.consensus,
             "consensus_domains.bed": self.consensus_domains,
-            **{
-                f"consensus_domains_{name}.bed": rows for name, rows in writers.by_file_name(self.group_domains).items()
-            },
+            **{f"consensus_domains_{name}.bed": rows for name, rows in group_domains.items()},
             "differences.bed": self.differences,
             "particular.bed": self.particular,
         }
         files = {name: writers.tsv(rows) for name, rows in tables.items() if rows is not None}
-        return files | {name: writers.bed(rows) for name, rows in tracks.items() if rows is not None}
+        files |= {name: writers.bed(rows) for name, rows in beds.items() if rows is not None}
+        if self._found.loci:
+            files["loci.tsv"] = lambda file: writers.tsv(self._loci())(file)
+        return files | browser_tracks.of_cohort(self._found)
 
     def _in_words(self) -> Summary:
         return summary(self._found, self._gene_results)

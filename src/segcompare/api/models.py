@@ -42,15 +42,31 @@ class ModelsResult(Result[ModelComparison]):
         """What becomes of each state of the reference."""
         return pl.concat(pair.fate_table() for pair in self._found.pairs)
 
+    @property
+    def models(self) -> pl.DataFrame:
+        """Each model's number of states; from model files also its coverage and log-likelihood."""
+        return self._found.series.table
+
+    @property
+    def recommended(self) -> Record | None:
+        """From model files of one data set: the `model` to keep, and its number of `states`."""
+        pick = self._found.series.recommended
+        return {"model": pick.name, "states": len(pick.states)} if pick else None
+
     def _records(self) -> Record:
         matches = self.matches.select("model", "side", "state", "match", "verdict", "runner_up", "close").to_dicts()
-        return {"fates": self._fate_counts(), "matches": matches}
+        return {"fates": self._fate_counts(), "matches": matches, "recommended": self.recommended}
 
     def _fate_counts(self) -> dict[str, dict[str, int]]:
         return {pair.name: {outcome: pair.count(outcome) for outcome in OUTCOMES} for pair in self._found.pairs}
 
     def _files(self) -> dict[str, writers.Writer]:
-        tables = {"pairs.tsv": self.pairs, "matches.tsv": self.matches, "fates.tsv": self.fates}
+        tables = {
+            "pairs.tsv": self.pairs,
+            "matches.tsv": self.matches,
+            "fates.tsv": self.fates,
+            "models.tsv": self.models,
+        }
         return {name: writers.tsv(table) for name, table in tables.items()}
 
     def _in_words(self) -> Summary:
@@ -75,7 +91,8 @@ def compare_models(
 ) -> ModelsResult:
     """Find, from emissions alone, which states of `reference` persist, split, merge or vanish in each other model.
 
-    Each input is a path, a frame or the result of `read_emissions`. The `others` may also come as one list.
+    From ChromHMM's model files of one data set, it also recommends a size and a seed. Each input is a path,
+    a frame or the result of `read_emissions`. The `others` may also come as one list.
     """
     given = locals()
     sources = [reference]

@@ -102,6 +102,12 @@ def read_inputs(
         raise UsageError("only one input can be - (stdin); give the other as a file, or as <(command)")
     # A pipe may never end, and only the main thread can be interrupted.
     has_pipe = any(path == "-" or Path(path).is_fifo() for path in paths)
+    insulation = [one.options.insulation for one in inputs]
+    if len(inputs) > 1 and insulation[0] is not None and all(track is insulation[0] for track in insulation):
+        raise UsageError(
+            f"{flag('--insulation')} would give every input the same strengths; give {flag('--insulation-a')} and "
+            f"{flag('--insulation-b')}, or a sample sheet with the column insulation"
+        )
     genome = read_genome(options)
 
     done = count(1)

@@ -92,7 +92,8 @@ class Relabelled:
     def bed_writer(self) -> writers.Writer:
         """A function that writes the BED9 rows into an open binary file."""
         colors = {new.name: new.color for new in self._renamed.values()}
-        return writers.bed9(self.segments, " like ".join(self.comparison.names), colors)
+        state = pl.col("state")
+        return writers.bed9(self.segments, " like ".join(self.comparison.names), state, writers.color_of(state, colors))
 
     def _chromhmm_files(self) -> dict[str, writers.Writer]:
         if self._model is None:

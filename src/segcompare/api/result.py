@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, Generic, TypeVar
 
 import polars as pl
 
@@ -36,7 +36,8 @@ Found = TypeVar("Found", bound=Comparison[InputFacts], covariant=True)
 class Result(ABC, Generic[Found]):
     """The public face of a comparison."""
 
-    def __init__(self, found: Found, command: str, gene_results: GeneResults | None = None) -> None:
+    def __init__(self, found: Found, command: str, gene_results: GeneResults | None = None, threads: int = 1) -> None:
+        self._threads = threads
         self._found = found
         self._gene_results = gene_results or GeneResults()
         self._command = command
@@ -139,14 +140,16 @@ class Result(ABC, Generic[Found]):
         if options.report:
             from segcompare.report.page import DATA_FOLDER, report_page
 
-            files["report.html"] = writers.of_text(report_page(self._found, self._in_words(), drawn))
-            files |= _figure_data(drawn, DATA_FOLDER)
+            def page(file: BinaryIO) -> None:
+                file.write(report_page(self._found, self._in_words(), drawn).encode(errors="replace"))
+
+            files = {"report.html": page} | files | _figure_data(drawn, DATA_FOLDER)
         if options.figures:
             for figure in drawn:
                 files[f"figures/{figure.name}.{options.figures}"] = writers.of_bytes(figure.image(options.figures))
             files |= _figure_data(drawn, "figures")
         files[SUMMARY] = writers.of_text(writers.json_text(self.summary | {"outputs": sorted(files)}))
-        publish_result(Path(folder), files, self.input_paths)
+        publish_result(Path(folder), files, self.input_paths, self._threads)
 
     def _figures(self) -> list[Figure]:
         figures = self._own_figures()

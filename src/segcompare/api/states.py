@@ -8,6 +8,7 @@ import polars as pl
 
 from segcompare.annotate.pairs import annotate_states
 from segcompare.annotate.results import GeneResults
+from segcompare.api import browser_tracks
 from segcompare.api.gene_files import GeneAndFeatureFiles
 from segcompare.api.keywords import documented
 from segcompare.api.reading import read_pair, side
@@ -45,7 +46,7 @@ class StatesResult(Result[StateComparison]):
     """What `compare_states` returns."""
 
     def __init__(self, found: StateComparison, gene_results: GeneResults | None = None) -> None:
-        super().__init__(found, "states", gene_results)
+        super().__init__(found, "states", gene_results, found.options.thread_count)
 
     @property
     def scores(self) -> dict[str, float | None]:
@@ -97,7 +98,7 @@ class StatesResult(Result[StateComparison]):
         if self.changes:
             files["changes.bed"] = writers.bed(self.changes.regions)
             files["changes.tsv"] = writers.tsv(self.changes.totals)
-        return files
+        return files | browser_tracks.of_states(self._found)
 
     def _in_words(self) -> Summary:
         return summary(self._found, self._gene_results)

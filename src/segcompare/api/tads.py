@@ -8,6 +8,7 @@ import polars as pl
 
 from segcompare.annotate.pairs import annotate_tads
 from segcompare.annotate.results import GeneResults
+from segcompare.api import browser_tracks
 from segcompare.api.gene_files import GeneAndFeatureFiles
 from segcompare.api.keywords import documented
 from segcompare.api.reading import read_pair, side
@@ -113,13 +114,16 @@ class TadsResult(Result[TadComparison]):
 
     def _files(self) -> dict[str, writers.Writer]:
         pair = " to ".join(self.names)
+        change = pl.col("change")
+        color = writers.color_of(change, CHANGE_COLORS)
         graph_line = writers.track_line(f"difference: {pair}", "type=bedGraph")
         return {
             "domains.tsv": writers.tsv(self.domains),
             "chromosomes.tsv": writers.tsv(self.chromosomes),
             "boundaries.tsv": writers.tsv(self.boundaries),
-            "changes.bed": writers.bed9(self.changed_regions, f"changes: {pair}", CHANGE_COLORS),
+            "changes.bed": writers.bed9(self.changed_regions, f"changes: {pair}", change, color),
             "difference.bedgraph": writers.bed(self.difference, graph_line),
+            **browser_tracks.of_tads(self._found),
         }
 
     def _in_words(self) -> Summary:

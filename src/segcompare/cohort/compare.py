@@ -10,7 +10,7 @@ import polars as pl
 
 from segcompare.cohort.design import Design
 from segcompare.cohort.differences import Differences, find_differences, least_effect
-from segcompare.cohort.groups import GroupTest, similarity_to_groups, within_against_between
+from segcompare.cohort.groups import GroupTest, outliers, similarity_to_groups, within_against_between
 from segcompare.cohort.loci import Loci
 from segcompare.cohort.loci_tables import TimeCourse, most_loci
 from segcompare.cohort.workers import PairScores, Workers
@@ -61,6 +61,15 @@ class GroupFacts:
     warnings: Sequence[str] = ()
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Consensus:
+    """`rows` are the states or boundaries that all samples agree on. `of_groups` has each group's states or domains."""
+
+    rows: pl.DataFrame
+    of_groups: dict[str, pl.DataFrame]
+    domains: pl.DataFrame | None = None
+
+
 class Cohort(Protocol):
     """What a comparison needs of its samples, once they are prepared. `counts` are of their states or domains."""
 
@@ -69,18 +78,16 @@ class Cohort(Protocol):
     extents: list[InputExtent]
     selected_bp: list[int]
     counts: list[int]
+    colors: dict[str, str]  # Those of the states, if the samples share them.
     resolved_parameters: Record
     wanted: pl.Expr | None  # This picks the differences that the user asked to see, if not all.
 
     def score_pairs(self, workers: Workers) -> PairScores: ...
 
-    def consensus(self, samples: Sequence[int]) -> pl.DataFrame | None:
-        """What these samples agree on: chrom, start, end, a name and its support."""
+    def consensus(self, groups: Mapping[str, list[int]]) -> Consensus | None: ...
 
     def loci(self) -> Loci | None:
         """None, like the consensus, where the samples cannot be compared place by place."""
-
-    def consensus_domains(self, samples: Sequence[int], /) -> pl.DataFrame | None: ...
 
     def facts_of_groups(self, members: Mapping[str, list[int]], /) -> GroupFacts: ...
 
@@ -125,9 +132,8 @@ class CohortComparison(Comparison[SampleFacts]):
     groups: dict[Score, GroupTest] | None
     judging_scores: list[Score]
     group_facts: GroupFacts
-    consensus: pl.DataFrame | None
-    consensus_domains: pl.DataFrame | None
-    group_domains: dict[str, pl.DataFrame]
+    consensus: Consensus | None
+    colors: dict[str, str]
     loci: Loci | None
     differences: Differences | None
     particular: Differences | None
@@ -175,12 +181,14 @@ def compare_samples(cohort: Cohort, design: Design, options: CohortOptions, work
     if kind.second_score in matrices and kind.second_score and not options.score:
         judging_scores.append(kind.second_score)
     group_facts = cohort.facts_of_groups(design.members) if has_groups else GroupFacts()
-    group_domains = {name: cohort.consensus_domains(own) for name, own in design.members.items() if has_groups}
     tests = differences = particular = time_course = None
     if has_groups:
         tests = within_against_between(matrices, design.replicates(list(design.members.values())), options.seed)
         by_score = [similarity_to_groups(matrices[score], design.members, score.sign) for score in judging_scores]
         samples = samples.hstack(by_score[0].with_columns(apart=by_score[0]["apart"] & by_score[-1]["apart"]))
+    samples = samples.hstack(
+        outliers(matrices[leading_score], design.members if has_groups else {}, leading_score.sign)
+    )
     loci = cohort.loci() if has_groups or options.loci else None
     if loci and has_groups:
         differences = find_differences(loci, design.contrasts(), scope.chroms, options, cohort.wanted)
@@ -217,11 +225,10 @@ def compare_samples(cohort: Cohort, design: Design, options: CohortOptions, work
         pairs=pair_table,
         samples=samples,
         groups=tests,
-        consensus=cohort.consensus(range(len(names))),
+        consensus=cohort.consensus(design.members if has_groups else {}),
+        colors=cohort.colors,
         judging_scores=judging_scores,
         group_facts=group_facts,
-        consensus_domains=cohort.consensus_domains(range(len(names))),
-        group_domains={name: domains for name, domains in group_domains.items() if domains is not None},
         loci=loci,
         time_course=time_course,
         differences=differences,

@@ -122,6 +122,10 @@ class Design:
     def block_columns(self) -> list[str]:
         return list(self._blocks)
 
+    def spoken(self, group: str) -> str:
+        """A group's name in a sentence, where a bare time would read as a count."""
+        return f"time {group}" if self.is_time_course else group
+
     def contrasts(self) -> list[Contrast]:
         """Each later time against the first, or else each two groups."""
         pairs = list(combinations(self.members, 2))
@@ -148,7 +152,7 @@ class Design:
         problem = None
         if counts.min() < 2:
             side = int(np.bincount(replicates.label).argmin())
-            group, samples = (one, other)[side], (first, self.members[other])[side]
+            group, samples = self.spoken((one, other)[side]), (first, self.members[other])[side]
             if len(samples) < 2:
                 problem = f"{group} has only one sample, and a q needs two a side"
             elif replicates.joined_by and np.count_nonzero(replicates.label == side) == 1:

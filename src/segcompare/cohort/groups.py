@@ -7,10 +7,14 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.design import Replicates
+from segcompare.cohort.statistic import mean_of
 from segcompare.core.arrays import Array, Floats, defined, ratio
 from segcompare.core.scores import TIE, Score
 
 _LABELLINGS = 10_000
+_LEAST_FOR_OUTLIERS = 5
+_OUTLIER_DEVIATIONS = 3
+_OUTLIER_SHARE = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,3 +80,19 @@ def similarity_to_groups(scores: Floats, members: Mapping[str, list[int]], sign:
         "apart": pl.Boolean,
     }
     return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def outliers(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.DataFrame:
+    """Per sample: its mean score with the rest of its group or the cohort, and if that is far worse than theirs."""
+    others = np.where(np.eye(len(scores), dtype=bool), np.nan, scores)
+    to_others, is_outlier = np.full(len(scores), np.nan), np.zeros(len(scores), dtype=bool)
+    for group in members.values() or [list(range(len(scores)))]:
+        to_others[group] = mean_of(others[np.ix_(group, group)])
+        own = to_others[group]
+        if np.count_nonzero(~np.isnan(own)) >= _LEAST_FOR_OUTLIERS:
+            median = np.nanmedian(own)
+            deviation = 1.48 * np.nanmedian(np.abs(own - median))
+            is_outlier[group] = sign * (median - own) > max(
+                _OUTLIER_DEVIATIONS * deviation, _OUTLIER_SHARE * abs(median), TIE
+            )
+    return pl.DataFrame({"to_others": to_others, "outlier": is_outlier}, nan_to_null=True)

@@ -96,33 +96,58 @@ def half_tables(first: Ints, second: Ints, skipped: Ints, codes: int, halves: Ar
 
 
 @_compiled
-def majority_runs(events: Ints, samples: int, codes: int) -> Floats:
-    """A row for each run of one most frequent state: start, end, code, and its votes summed over the bases."""
+def majority_runs(events: Ints, sets_of: Ints, sizes: Ints) -> Floats:
+    """The runs of the most frequent state in sets of samples. `sets_of[sample]` are its sets, or -1 for none.
+
+    A row has the set, start, end, code, and the votes summed over the bases. A run also ends where its state gains or
+    loses the majority. A tie goes to the state with the larger of the `sizes`, and then to that of the first sample.
+    """
+    samples, sets, codes = len(sets_of), sets_of.max() + 1, len(sizes)
+    members = np.bincount(sets_of.ravel() + 1)[1:]
     current = np.zeros(samples, dtype=np.int64)
-    votes = np.zeros(codes, dtype=np.int64)
+    votes = np.zeros((sets, codes), dtype=np.int64)
+    winner, most, start, since = np.zeros((4, sets), dtype=np.int64)
+    summed = np.zeros(sets)
+    touched, is_touched, count = np.zeros(sets, dtype=np.int64), np.zeros(sets, dtype=np.bool_), 0
     rows = [0.0] * 0
-    winner = start = 0
-    summed = 0.0
     for index in range(len(events)):
         position = (events[index] >> WINDOW_SHIFT) & _POSITION_MASK
-        sample = (events[index] >> CODE_BITS) & _SAMPLE_MASK
-        votes[current[sample]] -= 1
-        current[sample] = events[index] & CODE_MASK
-        votes[current[sample]] += 1
-        following = (events[min(index + 1, len(events) - 1)] >> WINDOW_SHIFT) & _POSITION_MASK
-        if following == position and index + 1 < len(events):
+        sample, entered = (events[index] >> CODE_BITS) & _SAMPLE_MASK, events[index] & CODE_MASK
+        for column in range(sets_of.shape[1]):
+            own = sets_of[sample, column]
+            if own >= 0:
+                votes[own, current[sample]] -= 1
+                votes[own, entered] += 1
+                if not is_touched[own]:
+                    is_touched[own], touched[count] = True, own
+                    count += 1
+        current[sample] = entered
+        if index + 1 < len(events) and (events[index + 1] >> WINDOW_SHIFT) & _POSITION_MASK == position:
             continue
 
-        best = most = 0
-        for code in range(1, codes):
-            if votes[code] > most:
-                best, most = code, votes[code]
-        if best != winner:
-            if winner:
-                rows.extend([float(start), float(position), float(winner), summed])
-            winner, start, summed = best, position, 0.0
-        summed += most * float(following - position)
-    return np.array(rows).reshape(-1, 4)
+        while count:
+            count -= 1
+            own = touched[count]
+            is_touched[own] = False
+            best = top = ties = 0
+            for code in range(1, codes):
+                if votes[own, code] >= max(top, 1):
+                    if votes[own, code] > top or sizes[code] > sizes[best]:
+                        best, top, ties = code, votes[own, code], 0
+                    elif sizes[code] == sizes[best]:
+                        ties += 1
+            for member in range(samples - 1 if ties else -1, -1, -1):
+                code = current[member]
+                if votes[own, code] == top and sizes[code] == sizes[best] and own in sets_of[member]:
+                    best = code
+
+            summed[own] += most[own] * float(position - since[own])
+            if best != winner[own] or (2 * top > members[own]) != (2 * most[own] > members[own]):
+                if winner[own]:
+                    rows.extend([float(own), float(start[own]), float(position), float(winner[own]), summed[own]])
+                winner[own], start[own], summed[own] = best, position, 0.0
+            most[own], since[own] = top, position
+    return np.array(rows).reshape(-1, 5)
 
 
 @_compiled

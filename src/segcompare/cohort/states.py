@@ -1,11 +1,11 @@
 """A cohort of state segmentations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.compare import GroupFacts, Kind, SampleTrack
+from segcompare.cohort.compare import Consensus, GroupFacts, Kind, SampleTrack
 from segcompare.cohort.loci import Loci
 from segcompare.cohort.pc1_loci import BinLoci
 from segcompare.cohort.state_consensus import consensus_of
@@ -21,6 +21,7 @@ from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import states_named
 from segcompare.core.options import StateCohortOptions
 from segcompare.core.origin import Record
+from segcompare.core.palette import state_colors
 from segcompare.core.prepare import LABELS_MAY_DIFFER, Scope, equate_labels, label_warnings, place_states
 from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
@@ -68,7 +69,10 @@ class StateCohort:
         self._shared = equate_labels(own_labels, same_model=options.same_model, gap_label=options.gap_label)
         self.resolved_parameters: Record = {"same_model": self._shared is not None}
         self.states = None
+        self.colors: dict[str, str] = {}
         if self._shared:
+            given_colors = {label: color for own in reversed(self._colors) for label, color in own.items()}
+            self.colors = dict(zip(self._shared.labels, state_colors(self._shared.labels, given_colors), strict=True))
             bin_size = min(extent.bin_size for extent in self.extents)
             self.states = SharedStates(self._blocks, self._axis, self._shared, scope.kept, bin_size)
         given = {
@@ -118,18 +122,18 @@ class StateCohort:
         )
         return workers.score_all_pairs(score_state_pairs, context, self._blocks, len(self._members))
 
-    def consensus(self, samples: Sequence[int]) -> pl.DataFrame | None:
+    def consensus(self, groups: Mapping[str, list[int]]) -> Consensus | None:
         if self.states is None:
             return None
-        return consensus_of(self.states, samples, self.scope.chroms, self._options.thread_count)
+        names = [extent.origin.name for extent in self.extents]
+        threads = self._options.thread_count
+        rows, *of_groups = consensus_of(self.states, names, list(groups.values()), self.scope.chroms, threads)
+        return Consensus(rows=rows, of_groups=dict(zip(groups, of_groups, strict=True)))
 
     def loci(self) -> Loci | None:
         if self._bins or self.states is None:
             return self._bins
         return StateLoci(self.states, self._options.thread_count)
-
-    def consensus_domains(self, _samples: Sequence[int], /) -> None:
-        return None
 
     def facts_of_groups(self, _members: Mapping[str, list[int]], /) -> GroupFacts:
         return GroupFacts()

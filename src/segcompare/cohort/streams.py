@@ -147,17 +147,14 @@ def _slots(events: Ints) -> Array:
 
 
 def window_events(blocks: Sequence[Block], window: tuple[int, int], recoded: Ints) -> Ints:
-    """The sorted events of a window. `recoded[sample, code]` is the new end of such an event, or -1 to drop it."""
+    """The sorted events of a window. `recoded[sample, code]` is the new end of such an event."""
     start, end = window
     parts = []
     for block in blocks:
-        endings = recoded[block.first : block.first + len(block.members)]
-        if (endings[:, 0] >= 0).any():
-            low, high = block.events.searchsorted([start << BLOCK_SHIFT, end << BLOCK_SHIFT])
-            events = block.events[low:high]
-            ending = endings[_slots(events), events & CODE_MASK]
-            offset = (events >> BLOCK_SHIFT) - start
-            parts.append(((offset << WINDOW_SHIFT) | ending)[ending >= 0])
+        low, high = block.events.searchsorted([start << BLOCK_SHIFT, end << BLOCK_SHIFT])
+        events = block.events[low:high]
+        ending = recoded[block.first :][_slots(events), events & CODE_MASK]
+        parts.append((((events >> BLOCK_SHIFT) - start) << WINDOW_SHIFT) | ending)
     merged = np.concatenate(parts).view(np.uint64)
     if len(parts) > 1:
         merged.sort(kind="stable")

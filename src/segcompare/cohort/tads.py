@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.compare import GroupFacts, Kind, SampleTrack
+from segcompare.cohort.compare import Consensus, GroupFacts, Kind, SampleTrack
 from segcompare.cohort.loci import NumberLoci
 from segcompare.cohort.pools import processes
 from segcompare.cohort.statistic import mean_of
@@ -61,6 +61,7 @@ class TadCohort:
         self._boundaries = [self._axis.boundaries(spans, self.tolerance) for spans in self._placed]
         self.counts = [len(spans) for spans in self._placed]
         self.selected_bp = [spans.merged().total for spans in self._placed]
+        self.colors: dict[str, str] = {}
         self.resolved_parameters: Record = {"consensus_tolerance": self.tolerance}
 
     def score_pairs(self, workers: Workers) -> PairScores:
@@ -95,8 +96,18 @@ class TadCohort:
         ]
         return CohortBoundaries(self._boundaries, with_data, self.tolerance)
 
-    def consensus(self, samples: Sequence[int]) -> pl.DataFrame:
-        return self.boundaries.consensus(samples, self.scope.chroms, self._options.min_support)
+    def consensus(self, groups: Mapping[str, list[int]]) -> Consensus:
+        rows, domains = self._agreed(range(len(self._sets)))
+        return Consensus(
+            rows=rows, domains=domains, of_groups={name: self._agreed(own)[1] for name, own in groups.items()}
+        )
+
+    def _agreed(self, samples: Sequence[int]) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The boundaries and the domains of these samples."""
+        chroms = self.scope.chroms
+        rows = self.boundaries.consensus(samples, chroms, self._options.min_support)
+        sets = list(map(self.domains_of, samples))
+        return rows, consensus_domains(sets, chroms.spans_of(rows).start, self.tolerance, chroms)
 
     @cached_property
     def _loci(self) -> NumberLoci:
@@ -104,10 +115,6 @@ class TadCohort:
 
     def loci(self) -> NumberLoci:
         return self._loci
-
-    def consensus_domains(self, samples: Sequence[int]) -> pl.DataFrame:
-        boundaries = self.scope.chroms.spans_of(self.consensus(samples)).start
-        return consensus_domains(list(map(self.domains_of, samples)), boundaries, self.tolerance, self.scope.chroms)
 
     def facts_of_groups(self, members: Mapping[str, list[int]], /) -> GroupFacts:
         counts = {name: float(np.mean([len(self._boundaries[at]) for at in own])) for name, own in members.items()}

@@ -172,6 +172,14 @@ class Transcripts(GenomeInput):
     on_minus_strand: Mask
 
 
+@dataclass(frozen=True)
+class Fit:
+    """What a model file holds beside the emissions. Each state's share of the genome follows from the transitions."""
+
+    log_likelihood: float
+    shares: dict[str, float]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Emissions:
     """A model's value for each state (row) and mark (column), as `read_emissions` returns them."""
@@ -182,6 +190,7 @@ class Emissions:
     values: Floats
     kind: Literal["probability", "signal"]
     order: str | None = None  # This is ChromHMM's letter for the order of the states, if the file says it.
+    fit: Fit | None = None
 
     @property
     def name(self) -> str:

@@ -106,7 +106,7 @@ class ReadOptions(Options):
 class CommonOptions(Options):
     """The options of every comparison along a genome."""
 
-    regions: File = Option(check.as_given, "BED", "Compare only inside these regions.")
+    regions: File = Option(check.as_given, "BED", "Compare only inside these regions, or one such as chr22:20-30Mb.")
     exclude: File = Option(check.as_given, "BED", "Leave these regions out, such as a blacklist.")
     log_base: Option[str] = Option(
         check.log_base, "2|e|10", "The logarithm's base in the variation of information (vi).", default="10"

@@ -19,6 +19,7 @@ INDIGO = "#332288"
 WINE = "#882255"
 NEUTRAL = "#999999"
 CATEGORIES = (BLUE, ORANGE, GREEN, PINK, SKY, RED, INDIGO, YELLOW, WINE, "#44aa99", "#999933", "#aa4499")
+GAIN, LOSS = INDIGO, RED
 
 CHANGE_COLORS = {
     "conserved": "#bbbbbb",
@@ -26,8 +27,8 @@ CHANGE_COLORS = {
     "split": ORANGE,
     "merged": GREEN,
     "complex": PINK,
-    "lost": RED,
-    "gained": INDIGO,
+    "lost": LOSS,
+    "gained": GAIN,
 }
 
 _ROADMAP_COLORS = {

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.core.arrays import Floats
-from segcompare.core.inputs import Emissions
+from segcompare.core.inputs import Emissions, Fit
 from segcompare.core.labels import natural_order
 from segcompare.core.options import ReadOptions, Source
 from segcompare.core.palette import parse_color
@@ -56,7 +56,27 @@ def read_emission_table(source: Source | Emissions, options: ReadOptions | None 
     if reading.format == "table" and any(unused):
         reading.warnings.append(f"columns without numbers left out: {first_few(unused)}")
     order = _order_letter(table, reading.format)
-    return Emissions(origin=reading.origin(), states=states, marks=marks, values=values, kind=kind, order=order)
+    fit = _fit(table, states) if reading.format == "model" else None
+    return Emissions(
+        origin=reading.origin(), states=states, marks=marks, values=values, kind=kind, order=order, fit=fit
+    )
+
+
+def _fit(table: Table, states: tuple[str, ...]) -> Fit | None:
+    """None if the file lacks the log-likelihood or a transition. The shares are those that the transitions keep."""
+    stated = table.cells(4, most=1)[0][1][3]
+    rows = [cells for _, cells in table.cells(4, text(0) == "transitionprobs", len(states) ** 2)]
+    given = {(before, after): float(typed) for _, before, after, typed in rows if _is_finite(typed)}
+    transitions = np.array([[given.get((before, after), np.nan) for before in states] for after in states])
+    if np.isnan(transitions).any() or not _is_finite(stated):
+        return None
+    equations = np.vstack([transitions - np.eye(len(states)), np.ones(len(states))])
+    shares = np.linalg.lstsq(equations, np.append(np.zeros(len(states)), 1), rcond=None)[0].clip(min=0)
+    return Fit(float(stated), dict(zip(states, shares.tolist(), strict=True)))
+
+
+def _is_finite(typed: str) -> bool:
+    return re.fullmatch(r"-?\d+\.?\d*(?:[eE][-+]?\d{1,3})?", typed) is not None and math.isfinite(float(typed))
 
 
 def _order_letter(table: Table, format_name: str) -> str | None:

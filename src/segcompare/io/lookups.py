@@ -23,9 +23,10 @@ from segcompare.io.reading import open_table
 from segcompare.io.rows import DESIGN_COLUMNS, Input, read_rows
 from segcompare.io.table import Table, refuse_surplus_cells
 from segcompare.limits import MAX_NAME_CHARS
-from segcompare.units import first_few, one_line, parse_size
+from segcompare.units import first_few, one_line, parse_region, parse_size
 
 _AUTHORITIES = re.compile(r"assembly|custom|ensembl|genbank|ncbi|refseq|ucsc", re.IGNORECASE)
+_REGION = re.compile(r"[^/\\]+:[\d.,]+ ?\w*[-\u2013][\d.,]+ ?\w*")
 _READ_OPTIONS = [option.name for option in ReadOptions.declared()]
 _SHEET_COLUMNS = ("file", "name", *DESIGN_COLUMNS, *_READ_OPTIONS)
 _OTHER_WORDS = dict.fromkeys(("pair", "subject", "patient"), "donor")
@@ -52,8 +53,17 @@ def read_genome(options: CommonOptions) -> Genome:
 
 
 def read_regions(source: Source, genome: Genome) -> Regions:
-    """BED intervals, taken exactly as they stand."""
+    """BED intervals, taken exactly as they stand; or one region as text."""
+    typed = source if isinstance(source, str) and _REGION.fullmatch(source) and not Path(source).exists() else None
+    if typed:
+        if (region := parse_region(typed)) is None:
+            raise InputError(
+                f"{typed} is no file and no region; write a region as chr22:20000000-30000000 or chr22:20-30Mb"
+            )
+        source = pl.DataFrame([region], schema=["chrom", "start", "end"], orient="row")
     reading, rows = read_rows(source, "regions", ReadOptions())
+    if typed:
+        reading.file = reading.name = typed
     reading.may_be_corrected = False
     placed = place(reading, rows, genome)
     return Regions(reading.origin(), placed.chroms, placed.spans.merged())

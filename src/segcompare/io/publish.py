@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from segcompare.core.threads import map_threads
 from segcompare.errors import UsageError
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def check_folder(folder: Path, names: Iterable[str]) -> None:
             _refuse_to_replace(folder, names, _earlier_outputs(folder))
 
 
-def publish_result(folder: Path, files: Mapping[str, "Writer"], inputs: Iterable[Path]) -> None:
+def publish_result(folder: Path, files: Mapping[str, "Writer"], inputs: Iterable[Path], threads: int = 1) -> None:
     """Write a result, and remove those files of the folder's earlier result that it does not replace."""
     with contextlib.ExitStack() as undo:
         _make_folder(folder, undo)
@@ -42,7 +43,7 @@ def publish_result(folder: Path, files: Mapping[str, "Writer"], inputs: Iterable
             earlier = _earlier_outputs(folder)
             _refuse_to_replace(folder, files, earlier)
             stale = sorted(earlier - {folder / name for name in files})
-            _replace({folder / name: writer for name, writer in files.items()}, stale, inputs, folder)
+            _replace({folder / name: writer for name, writer in files.items()}, stale, inputs, folder, threads)
             for parent in {path.parent for path in stale} - {folder}:
                 _remove_if_empty(parent)
             if alone:
@@ -94,7 +95,9 @@ def publish(files: Mapping[Path, "Writer"], inputs: Iterable[Path]) -> None:
     _replace({path.resolve() if path.is_file() else path: writer for path, writer in files.items()}, [], inputs, None)
 
 
-def _replace(files: Mapping[Path, "Writer"], stale: list[Path], inputs: Iterable[Path], result: Path | None) -> None:
+def _replace(
+    files: Mapping[Path, "Writer"], stale: list[Path], inputs: Iterable[Path], result: Path | None, threads: int = 1
+) -> None:
     """Write every file aside, and rename them in order once all are whole. A failure undoes every step."""
     _protect([*files, *stale], inputs)
     staging: dict[Path, Path] = {}
@@ -107,16 +110,18 @@ def _replace(files: Mapping[Path, "Writer"], stale: list[Path], inputs: Iterable
             undo.callback(shutil.rmtree, staging[folder], ignore_errors=True)
         return staging[folder] / name
 
+    def write(target: Path) -> None:
+        with _blaming(target), paths[target].open("wb") as file:
+            files[target](file)
+
     with contextlib.ExitStack() as undo:
-        moves = []
-        for number, (target, writer) in enumerate(files.items()):
+        paths = {}
+        for number, target in enumerate(files):
             with _blaming(target):
-                path = target
-                if target.is_file() or not target.exists():  # A pipe or a device cannot be renamed over.
-                    path = aside(target, f"new-{number}")
-                    moves.append((path, target))
-                with path.open("wb") as file:
-                    writer(file)
+                can_be_renamed_over = target.is_file() or not target.exists()  # A pipe or a device cannot.
+                paths[target] = aside(target, f"new-{number}") if can_be_renamed_over else target
+        map_threads(write, files, threads)
+        moves = [(path, target) for target, path in paths.items() if path != target]
         for number, old in enumerate([*(target for _, target in reversed(moves)), *stale]):
             if old.is_file() and len(moves) + len(stale) > 1:
                 _move(old, aside(old, f"old-{number}"), undo)

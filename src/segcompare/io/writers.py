@@ -29,9 +29,14 @@ def of_text(text: str) -> Writer:
 
 def tsv(frame: pl.DataFrame) -> Writer:
     """A table with a header. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
-    safe = safe.rename(lambda name: re.sub(_FORMULA, r"'\1", name))
-    return lambda file: _write_rows(file, safe, header=True, quoted="necessary")
+
+    def write(file: BinaryIO) -> None:
+        distinct = frame.select(pl.col(pl.String).unique().str.contains(_FORMULA).any())
+        risky = [column.name for column in distinct if column.item()]
+        safe = frame.with_columns(frame[name].str.replace(_FORMULA, "'$1") for name in risky)
+        _write_rows(file, safe.rename(lambda name: re.sub(_FORMULA, r"'\1", name)), header=True, quoted="necessary")
+
+    return write
 
 
 def bed(frame: pl.DataFrame, first_line: str = "") -> Writer:
@@ -44,14 +49,23 @@ def bed(frame: pl.DataFrame, first_line: str = "") -> Writer:
     return write
 
 
-def bed9(frame: pl.DataFrame, track: str, colors: Mapping[str, str]) -> Writer:
-    """Chrom, start, end and a name, in the name's colour (#rrggbb), for a genome browser."""
-    name = pl.col(frame.columns[3])
-    item_rgb = name.replace_strict({label: rgb(color) for label, color in colors.items()}, return_dtype=pl.String)
-    rows = frame.select(
-        *frame.columns[:4], score=0, strand=pl.lit("."), thick_start="start", thick_end="end", item_rgb=item_rgb
-    )
-    return bed(rows, track_line(track, 'itemRgb="On"'))
+def bed9(frame: pl.DataFrame, track: str, name: pl.Expr, color: pl.Expr, score: pl.Expr | int = 0) -> Writer:
+    """From a frame with chrom, start and end, for a genome browser."""
+    more = {
+        "name": name,
+        "score": score,
+        "strand": pl.lit("."),
+        "thick_start": "start",
+        "thick_end": "end",
+        "rgb": color,
+    }
+    return lambda file: bed(frame.select("chrom", "start", "end", **more), track_line(track, 'itemRgb="On"'))(file)
+
+
+def color_of(name: pl.Expr, colors: Mapping[str, str]) -> pl.Expr:
+    """From colours as #rrggbb, to BED's spelling."""
+    spelled = {label: rgb(color) for label, color in colors.items()}
+    return name.replace_strict(spelled, default="0,0,0", return_dtype=pl.String)
 
 
 def multiqc(command: str, rows: Mapping[str, Mapping[str, float | None]], run: str) -> Writer:

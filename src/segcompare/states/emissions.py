@@ -79,6 +79,13 @@ class SharedMarks:
         """The pairs of states that hardly differ in the shared marks."""
         return np.asarray(self.largest_difference <= _SMALL_DIFFERENCE * max(np.nanmax(self.a), np.nanmax(self.b)))
 
+    def share_in_mix(self, state: int, other: int, mix: int) -> float:
+        """The share of A's `state` in B's `mix`, if that is a mix of it and A's `other`; or else 0."""
+        step = self.a[state] - self.a[other]
+        share = float(np.clip((self.b[mix] - self.a[other]) @ step / (step @ step or 1), 0, 1))
+        misfit = np.abs(self.a[other] + share * step - self.b[mix]).max()
+        return share if misfit <= _SMALL_DIFFERENCE else 0
+
     @cached_property
     def similar_states_b(self) -> Mask:
         """The pairs of B's states that differ mainly in an unshared mark, so that A's emissions cannot choose."""

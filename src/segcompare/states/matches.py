@@ -19,6 +19,7 @@ _SAME_EMISSIONS = 0.1
 _NEAR_THE_LIMIT = 0.1
 _ABOUT_AS_GOOD = 0.9
 _LEAST_SHARE = 0.02
+_FAIR_PART = 0.2
 
 # mutual: each is the other's partner. partial: its partner has another. none: the pair is not plausible.
 # unknown: the state has no base, or consists of marks that the other model lacks.
@@ -130,6 +131,22 @@ class _View:
             plausible &= ~(self.emissions.largest_difference > MAX_MARK_DIFFERENCE)
         return plausible
 
+    def is_merged_into(self, state: int, partner: int, ours: Ints) -> bool:
+        """Whether the state lies mostly in its partner, and is a fair part of it.
+
+        Without positions, the partner's emissions must be such a mix of the state's and those of another that chose it.
+        """
+        if self.position:
+            shared = self.position.overlap_bp[state, partner]
+            is_enriched = self.position.highest_enrichment[state, partner] > 1
+            is_most = 2 * shared > self.position.bases_a[state]
+            return bool(is_enriched and is_most and shared > _FAIR_PART * self.position.bases_b[partner])
+        assert self.emissions
+        shares = (
+            self.emissions.share_in_mix(state, other, partner) for other in np.flatnonzero(ours == partner).tolist()
+        )
+        return any(share > _FAIR_PART for share in shares)
+
     @cached_property
     def similar_states(self) -> Mask | None:
         return self.emissions.similar_states_b if self.emissions and not self.rule.like_chromcompare else None
@@ -183,6 +200,8 @@ def _side(view: _View, ours: Ints, theirs: Ints, eligible: Mask, candidates: Mas
             verdict = "unknown"
         elif partner >= 0 and (by_label or view.plausible[state, partner]):
             verdict = "mutual" if theirs[partner] == state else "partial"
+        elif partner >= 0 and not view.rule.like_chromcompare and view.is_merged_into(state, partner, ours):
+            verdict = "partial"
         partner_label = _label(view.other, partner)
         match = Match(
             side=view.side,
@@ -262,7 +281,8 @@ def _why_uncertain(match: Match, view: _View, state: int, partner: int, rivals: 
     emissions, position = view.emissions, view.position
     if emissions and emissions.are_probabilities and match.mark_difference is not None:
         overlaps_enough = position is None or (match.fold_enrichment or 0) > 1
-        if overlaps_enough and abs(match.mark_difference - MAX_MARK_DIFFERENCE) <= _NEAR_THE_LIMIT:
+        is_merged = match.verdict == "partial" and match.mark_difference > MAX_MARK_DIFFERENCE
+        if overlaps_enough and not is_merged and abs(match.mark_difference - MAX_MARK_DIFFERENCE) <= _NEAR_THE_LIMIT:
             return _differing_mark(match)
     if match.verdict == "none":
         difference = match.mark_difference if emissions and emissions.are_probabilities else None

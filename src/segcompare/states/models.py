@@ -14,6 +14,7 @@ from segcompare.core.options import ModelOptions
 from segcompare.states.emissions import SharedMarks, share_marks
 from segcompare.states.matches import Match, Matches, match_emissions
 from segcompare.states.partners import Rule
+from segcompare.states.series import Series, series_of
 
 Outcome = Literal["persists", "splits", "merges", "vanishes", "unknown"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
@@ -75,6 +76,7 @@ class ModelFacts(InputFacts):
 class ModelComparison(Comparison[ModelFacts]):
     rule: Rule
     pairs: list[ModelPair]
+    series: Series
 
 
 def compare_emissions(reference: Emissions, others: Sequence[Emissions], options: ModelOptions) -> ModelComparison:
@@ -95,6 +97,7 @@ def compare_emissions(reference: Emissions, others: Sequence[Emissions], options
         own_warnings=tuple(warning for pair in pairs for warning in _warnings(reference.name, pair)),
         rule=rule,
         pairs=pairs,
+        series=series_of([reference, *others], options.marks),
     )
 
 

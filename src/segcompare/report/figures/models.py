@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from segcompare.core.palette import BLUE, NEUTRAL, RED
 from segcompare.report.figures.figure import (
     MOST_HEIGHT,
     MOST_STATES,
@@ -16,10 +17,12 @@ from segcompare.report.figures.figure import (
     label_axis,
     match_marks,
     pixels,
+    quantity,
     tooltips,
     with_matches,
 )
 from segcompare.states.models import ModelComparison
+from segcompare.states.series import ENOUGH_COVERAGE, Series
 
 _MOST_PANELS = 6
 _MOST_MODELS = 30
@@ -27,7 +30,38 @@ _NEW_STATES = "(new states)"
 
 
 def figures(result: ModelComparison) -> list[Figure]:
-    return [_series(result), _distance(result)] if len(result.names) > 2 else [_distance(result)]
+    if len(result.names) == 2:
+        return [_distance(result)]
+    return [*([_coverage(result.series)] if result.series.recommended else []), _series(result), _distance(result)]
+
+
+def _coverage(series: Series) -> Figure:
+    assert series.recommended
+    frame = series.table.with_columns(recommended=pl.col("model") == series.recommended.name)
+    x = quantity("states", "states", scale={"zero": False, "padding": 15}, axis={"tickMinStep": 1, "format": "d"})
+
+    def panel(column: str, title: str, *more: Spec) -> Spec:
+        y = quantity(column, title, scale={"zero": False, "padding": 15, "nice": False})
+        at = {"x": x, "y": y, "tooltip": tooltips(frame)}
+        best = {"mark": {"type": "line", "color": NEUTRAL}, "encoding": {"x": x, "y": y | {"aggregate": "max"}}}
+        points = {"mark": {"type": "circle", "size": 60, "color": BLUE, "opacity": 1}, "encoding": at}
+        marks = [{"type": "point", "size": 220}, {"type": "text", "text": "recommended", "dx": 44, "dy": 14}]
+        pick = [{"mark": mark | {"color": RED, "opacity": 1}, "encoding": at} for mark in marks]
+        layers = [*more, best, points, {"transform": [{"filter": "datum.recommended"}], "layer": pick}]
+        return {"width": 460, "height": 190, "layer": layers}
+
+    enough = {"mark": {"type": "rule", "strokeDash": [4, 4]}, "encoding": {"y": {"datum": ENOUGH_COVERAGE}}}
+    return Figure(
+        name="coverage",
+        title="How many states?",
+        guide=(
+            "Each point is a model. The recommended size is the first above the dashed line, unless the "
+            "log-likelihood clearly levels off later. Log-likelihoods can be compared only between models of the "
+            "same data."
+        ),
+        data=frame,
+        spec={"vconcat": [panel("coverage", "coverage", enough), panel("log_likelihood", "log-likelihood")]},
+    )
 
 
 def _states(column: pl.Series) -> list[str]:

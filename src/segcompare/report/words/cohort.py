@@ -9,6 +9,7 @@ from segcompare.core.options import StateCohortOptions, TadCohortOptions
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words import differences as of_differences
 from segcompare.report.words.glossary import glossary
+from segcompare.report.words.outliers import outlier_sentences
 from segcompare.report.words.shared import (
     gene_methods,
     gene_sentences,
@@ -27,10 +28,12 @@ def summary(result: CohortComparison, gene_results: GeneResults) -> Summary:
     score, differences = result.leading_score, result.differences
     ranked = result.pairs.drop_nulls(score.name).sort(score.name, descending=not score.distance, maintain_order=True)
     ranked = ranked.select("a", "b", score.name)
+    groups, medians = list(map(result.design.spoken, result.design.members)), result.group_facts.median_strengths
     answer = [
-        *strength_sentences(result.group_facts.median_strengths),
+        *strength_sentences(medians and dict(zip(groups, medians.values(), strict=True))),
         *(of_differences.sentences(result, differences) if differences else []),
-        *gene_sentences(gene_results, result.options.fdr),
+        *gene_sentences(gene_results, result.options.fdr, second=groups[1] if len(groups) == 2 else ""),
+        *outlier_sentences(result),
         *(_group_sentences(result) or _pair_sentences(ranked)),
     ]
     tables = of_differences.tables(result, differences, gene_results) if differences else []
@@ -85,7 +88,7 @@ def _group_sentences(result: CohortComparison) -> list[str]:
     if counts := result.group_facts.boundaries:
         sentences.append(
             "Boundaries called per sample: "
-            f"{first_few([f'{count:,.0f} in {name}' for name, count in counts.items()], 10)}."
+            f"{first_few([f'{count:,.0f} in {result.design.spoken(name)}' for name, count in counts.items()], 10)}."
         )
     for score in reversed(result.judging_scores):
         test = result.groups[score]

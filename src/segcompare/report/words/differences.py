@@ -6,6 +6,7 @@ import polars as pl
 
 from segcompare.annotate.results import GeneResults
 from segcompare.cohort.compare import CohortComparison
+from segcompare.cohort.design import Design
 from segcompare.cohort.differences import Differences, DifferenceTotal, least_effect, passes
 from segcompare.cohort.loci import LocusKind
 from segcompare.report.summary import TextTable
@@ -22,15 +23,16 @@ REMARK = (
 
 def sentences(result: CohortComparison, differences: Differences) -> list[str]:
     totals = differences.totals
-    found = [_contrast_sentence(total, differences) for total in totals[:_MOST_CONTRASTS]]
+    found = [_contrast_sentence(total, differences, result.design) for total in totals[:_MOST_CONTRASTS]]
     if len(totals) > _MOST_CONTRASTS:
         found.append(f"The table has {count_of(len(totals) - _MOST_CONTRASTS, 'more comparison')}.")
     if result.time_course and result.time_course.changing.height:
         counts = ", ".join(f"{count:,} {pattern}" for pattern, count in result.time_course.counts.items())
-        found.append(f"Over time, the changes are: {counts}.")
+        untested = " Without replicates, these include noise." if any(total.problem for total in totals) else ""
+        found.append(f"Over time, the changes are: {counts}.{untested}")
     if top := differences.strongest.head(1).with_columns(passes=passes(differences.fdr)).to_dicts():
         row = top[0]
-        change = f"{row['from']} in {row['group_from']}, {row['to']} in {row['group_to']}"
+        change = ", ".join(f"{row[side]} in {result.design.spoken(row[f'group_{side}'])}" for side in ("from", "to"))
         opening = "The strongest is" if row["passes"] else "The best candidate is"
         q = "" if row["q"] is None else f"; q {significance(row['q'])}"
         found.append(f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q}).")
@@ -44,9 +46,9 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
     return found
 
 
-def _contrast_sentence(total: DifferenceTotal, differences: Differences) -> str:
+def _contrast_sentence(total: DifferenceTotal, differences: Differences, design: Design) -> str:
     kind, fdr = differences.kind, differences.fdr
-    opening = f"From {total.group_from} to {total.group_to}"
+    opening = f"From {design.spoken(total.group_from)} to {design.spoken(total.group_to)}"
     if total.problem:
         return (
             f"{opening}, nothing can be tested: {total.problem}. By the effect alone: "
@@ -93,9 +95,16 @@ def tables(result: CohortComparison, differences: Differences, gene_results: Gen
     ]
 
     top = gene_results.with_genes(differences.strongest.head(_TOP_ROWS), reach=differences.kind.gene_reach)
+    spoken = result.design.spoken
     shown = top.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
     rows = [
-        (place(chrom, start, end), f"{before} in {one}", f"{after} in {other}", number(effect, 2), significance(q))
+        (
+            place(chrom, start, end),
+            f"{before} in {spoken(one)}",
+            f"{after} in {spoken(other)}",
+            number(effect, 2),
+            significance(q),
+        )
         for chrom, start, end, before, one, after, other, effect, q in shown
     ]
     caption = "The strongest differences" if top.filter(passes(differences.fdr)).height else "The best candidates"

@@ -11,6 +11,7 @@ from segcompare.report.summary import TextTable
 from segcompare.units import count_of, first_few, format_bp, percent
 
 _TOP_GENES = 8
+_NO_SYMBOL = r"\.\d+$|^(ENS[A-Z]*|LOC|Gm)\d+$|\dRik$"
 _AS_STRONG = 0.1  # Halves of one library differ by less.
 
 
@@ -52,8 +53,10 @@ def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
     return TextTable(table.caption, [*table.header, "genes"], rows, table.file)
 
 
-def gene_sentences(gene_results: GeneResults, fdr: float | None = None, *, are_ranked_only: bool = False) -> list[str]:
-    """`fdr` is for a cohort, where genes have a q."""
+def gene_sentences(
+    gene_results: GeneResults, fdr: float | None = None, *, second: str = "", are_ranked_only: bool = False
+) -> list[str]:
+    """`fdr` is for a cohort, where genes have a q. `second` names what the changes lead to, if that is one side."""
     genes = gene_results.genes
     if genes is None:
         return []
@@ -81,16 +84,17 @@ def gene_sentences(gene_results: GeneResults, fdr: float | None = None, *, are_r
         opening = f"{count_of(count, 'gene')} changed."
     else:
         opening = f"Genes that differ at q {fdr:g}: {count:,}." if genes["q"].count() else "Genes have no q here."
-    side = genes["group_to"].unique() if "group_to" in genes else ["B"]
-    if len(side) == 1 and genes["activity_change"].abs().sum():
+    if second and genes["activity_change"].abs().sum():
         by_direction = {"More": pl.col("activity_change") > 0, "Less": pl.col("activity_change") < 0}
         lists = {word: _top(genes.filter(is_so)) for word, is_so in by_direction.items()}
-        return [opening, *(f"{word} active in {side[0]}: {names}." for word, names in lists.items() if names)]
+        return [opening, *(f"{word} active in {second}: {names}." for word, names in lists.items() if names)]
     return [f"{opening} The largest changes are in {_top(genes)}."]
 
 
 def _top(genes: pl.DataFrame) -> str:
-    return ", ".join(genes["gene"].head(1_000).unique(maintain_order=True).head(_TOP_GENES))
+    """Those with a symbol come first, as a clone's name or an id tells a reader nothing."""
+    names = genes["gene"].head(1_000).unique(maintain_order=True).to_frame()
+    return ", ".join(names.sort(pl.col("gene").str.contains(_NO_SYMBOL), maintain_order=True)["gene"].head(_TOP_GENES))
 
 
 def gene_tables(gene_results: GeneResults, names_after: Mapping[str, str] | None = None) -> list[TextTable]:
