@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from samples import EMISSIONS, STATES, TADS, emissions, frame, painted, scaled, tiling
+from samples import EMISSIONS, EXAMPLES, STATES, TADS, emissions, frame, painted, scaled, tiling
 
 import segcompare as sc
 
@@ -41,7 +41,35 @@ def two_groups():
     return sc.compare_cohort("tads", sets, groups=["control"] * 3 + ["treated"] * 3, genes=GENES, features=PEAKS)
 
 
+def time_course():
+    files = sorted((EXAMPLES / "simulated").glob("*.states.bed.gz"))
+    return sc.compare_cohort(
+        "states", samples=pl.DataFrame({"file": list(map(str, files[:6])), "time": [0, 0, 2, 2, 8, 8]})
+    )
+
+
+def wide_table():
+    on, off = (
+        frame(painted(f"TssA_with_a_long_name {state} " * 150, 10_000)) for state in ("Tx_long_name", "Quies_long_name")
+    )
+    genes = [("chr1", start, start + 30_000, f"GENE{start}") for start in range(10_000, 2_900_000, 20_000)]
+    samples = [on, on, off, pl.concat([off[:-1], on[-1:]]), on[:-2], off]
+    return sc.compare_cohort("states", samples, groups=[*"aabbab"], genes=frame(genes).rename({"state": "gene"}))
+
+
+def strengths():
+    def insulation(seed):
+        values = np.random.default_rng(seed).normal(size=1_500)
+        return frame(scaled([(at, at + 1) for at in range(len(values))])).with_columns(value=values)
+
+    sets = (frame(tiling(seed)) for seed in (1, 2))
+    return sc.compare_tads(*sets, insulation_a=insulation(1), insulation_b=insulation(2), permutations=0)
+
+
 RESULTS = {
+    "time course": time_course,
+    "wide table": wide_table,
+    "strengths": strengths,
     "states": lambda: sc.compare_states(*STATES, **EMISSIONS, changes=True),
     "one state": lambda: sc.compare_states(frame(painted("x")), frame(painted("x")), changes=True),
     "100 states": lambda: many_states(100),

@@ -3,11 +3,13 @@
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from reports import many_states, result_of
 from samples import EMISSIONS, STATES, TADS, frame, painted
 
 import segcompare as sc
+from segcompare.report.figures.points import placed_names
 
 A4 = (794, 1123)
 
@@ -21,12 +23,16 @@ def texts(image):
     return [" ".join(element.itertext()) for element in image.iterfind(".//{*}text")]
 
 
-@pytest.mark.parametrize("kind", ["states", "100 states", "tads", "two groups", "100 samples"])
-def test_every_figure_fits_a4_and_names_its_inputs_in_full(kind, tmp_path):
+@pytest.mark.parametrize(
+    "kind", ["states", "100 states", "tads", "two groups", "100 samples", "time course", "strengths", "series"]
+)
+def test_every_figure_is_legible_names_its_inputs_in_full_and_fits_a4_if_it_can(kind, tmp_path):
     result = result_of(kind)
     for name, image in drawn(result, tmp_path).items():
-        assert float(image.get("width")) <= A4[0], name
-        assert float(image.get("height")) <= A4[1], name
+        sizes = [float(text.get("font-size").removesuffix("px")) for text in image.iterfind(".//{*}text")]
+        assert min(sizes) >= 8, name
+        assert float(image.get("width")) <= A4[0] or kind.startswith("100"), name
+        assert float(image.get("height")) <= A4[1] or kind.startswith("100"), name
         assert result.names[0] in " ".join(texts(image)), name
         assert not any(text.endswith("\N{HORIZONTAL ELLIPSIS}") for text in texts(image)), name
 
@@ -109,3 +115,18 @@ def test_gene_names_that_would_collide_are_left_out(tmp_path):
     genes = frame([("chr1", start, start + 100, f"GENE{start}") for start in starts]).rename({"state": "gene"})
     names = [text for text in texts(drawn(sc.compare_states(a, b, genes=genes), tmp_path)["locus"]) if "GENE" in text]
     assert sorted(names) == ["GENE15000", "GENE15010", "GENE15020", "GENE15030", "GENE2000"]
+
+
+def test_a_locus_is_drawn_at_a_gene_or_a_region():
+    result = result_of("tads")
+    assert "SOX2" in {row["label"] for row in result.plot("locus", "sox2").to_dict()["datasets"]["table"]}
+    rows = result.plot("locus", at="2:20-22Mb").to_dict()["datasets"]["table"]
+    assert all(row["chrom"] == "chr2" and row["start"] < 22e6 and row["end"] > 20e6 for row in rows)
+    assert rows
+    with pytest.raises(sc.UsageError, match="no gene has that name"):
+        result.plot("locus", "nonesuch")
+
+
+def test_the_names_of_points_in_one_place_do_not_overprint():
+    names = placed_names(["sample"] * 20, np.full(20, 200.0), np.zeros(20), 400, 400)
+    assert names["name_y"].sort().diff().min() >= 12

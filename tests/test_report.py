@@ -2,11 +2,12 @@
 
 import re
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
-from reports import ODD, RESULTS, result_of
-from samples import EMISSIONS, STATES, frame, scaled
+from reports import GENES, ODD, RESULTS, result_of
+from samples import EMISSIONS, STATES, frame, scaled, tiling
 
 import segcompare as sc
 
@@ -73,10 +74,10 @@ def test_every_figure_is_drawn_offline_and_every_link_leads_to_a_file(kind, open
     assert (tmp_path / "report.html").stat().st_size < 5e6
 
 
-def test_what_changed_is_in_sight_and_a_row_leads_to_its_place(opened):
+def test_the_locus_is_in_sight_and_a_row_leads_to_its_place(opened):
     page = opened(result_of("tads"))
     row = table(page, "most changed regions").locator("tbody tr").nth(2)
-    assert row.bounding_box()["y"] < 768
+    assert page.locator("#locus").bounding_box()["y"] < 768
     place = row.locator("td").first.inner_text()
     first = page.input_value("#locus [name=place]")
     row.locator("td").last.click()
@@ -134,14 +135,111 @@ def test_a_tooltip_leaves_out_what_is_missing(opened):
     assert "null" not in page.inner_text("#vg-tooltip-element")
 
 
-def test_a_page_that_holds_the_top_places_only_says_so(opened, monkeypatch):
-    monkeypatch.setattr("segcompare.report.figures.locus._MOST_ROWS", 2_000)
-    monkeypatch.setattr("segcompare.report.figures.locus._MOST_GENES", 0)
+def drawn_bars(page, figure="locus"):
+    return page.evaluate(
+        f"[...document.querySelectorAll('#figure-{figure} .mark-rect.role-mark path')].map(bar => bar.__data__.datum)"
+    )
+
+
+def test_any_place_has_the_rows_that_python_draws(opened):
+    result = result_of("states")
+    page = opened(result)
+    for place in ("chr11:77000000-77300000", "chr11:0-400000", "chr11:134000000-134400000"):
+        go_to(page, place)
+        expect(page.locator("#figure-locus")).to_contain_text(f"{int(place.split('-')[1]):,}")
+        rows = result.plot("locus", place).to_dict()["datasets"]["table"]
+        on_page, in_python = (
+            [(row["track"], row["start"], row["end"], row["kind"]) for row in own] for own in (drawn_bars(page), rows)
+        )
+        assert on_page == in_python != []
+
+
+def test_a_whole_chromosome_is_drawn_by_pixel_and_says_so(opened):
     page = opened(result_of("states"))
-    assert "holds only the surroundings" in page.inner_text("#locus")
-    assert page.inner_text("#locus-status") == ""
-    page.select_option("#locus select", index=0)
-    expect(page.locator("#locus-status")).to_contain_text("does not hold all of this stretch")
+    go_to(page, "chr11")
+    expect(page.locator("#figure-locus")).to_contain_text("each pixel shows")
+    assert len(drawn_bars(page)) <= 3 * 600
+
+
+def test_a_track_that_is_not_held_says_so_inside_the_figure(opened, monkeypatch):
+    monkeypatch.setattr("segcompare.report.figures.tracks.PAGE_BYTES", 100_000)
+    page = opened(result_of("states"))
+    assert "not held in this page" in saved(page, "locus")
+    assert "changes" in {bar["track"] for bar in drawn_bars(page)}
+
+
+def test_the_samples_of_a_cohort_can_be_chosen(opened):
+    page = opened(result_of("100 samples"))
+    expect(page.locator("#figure-locus")).to_contain_text("15 of 103 tracks")
+    page.click("#locus summary")
+    page.check("#locus label:has-text('library_077') input")
+    expect(page.locator("#figure-locus")).to_contain_text("library_077")
+    assert "library_077 (mutant)" in {bar["track"] for bar in drawn_bars(page)}
+
+
+def test_the_address_keeps_the_place(opened):
+    page = opened(result_of("tads"))
+    go_to(page, "chr1:20-22")
+    expect_place(page, "chr1:20000000-22000000")
+    page.click("nav >> text=Methods")
+    go_to(page, "chr9:1-2")
+    expect(page.locator("#locus-status")).to_contain_text("no position")
+    page.reload()
+    expect_place(page, "chr1:20000000-22000000")
+    expect(page.locator("#locus")).to_be_in_viewport()
+    page.goto(page.url.split("#")[0] + "#at=100%")
+    page.reload()
+    page.wait_for_selector("body[data-drawn]")
+    expect(page.locator("#locus-status")).to_contain_text("100%")
+
+
+def test_zooming_stops_at_the_ends_of_a_chromosome(opened):
+    page = opened(result_of("tads"))
+    page.select_option("#locus select", "chr2")
+    expect_place(page, re.compile("^chr2:0-"))
+    whole = page.input_value("#locus [name=place]")
+    page.click("text=Zoom out")
+    page.click("[aria-label='Move right']")
+    page.wait_for_url(f"**#view={whole}")
+
+
+def test_the_data_link_gives_the_place_that_is_shown(opened):
+    page = opened(result_of("tads"))
+    go_to(page, "SOX2")
+    expect(page.locator("#section-domains a.data")).to_have_text("SOX2.tsv")
+    with page.expect_download() as download:
+        page.click("#section-domains a.data")
+    assert "chr2\t5000000\t5050000\tgenes\tgene\tSOX2" in download.value.path().read_text()
+
+
+def test_a_gene_on_a_chromosome_that_was_not_compared_is_called_that(opened):
+    result = sc.compare_tads(*[frame(tiling(seed)) for seed in (1, 2)], genes=GENES, permutations=0)
+    page = opened(result)
+    go_to(page, "sox2")
+    expect(page.locator("#locus-status")).to_have_text("SOX2 is on chr2, which was not compared.")
+    with pytest.raises(sc.UsageError, match="SOX2 is on chr2, which was not compared"):
+        result.plot("locus", "sox2")
+
+
+def test_a_table_is_searched_in_the_words_of_the_page(opened):
+    page = opened(result_of("two groups"))
+    differences, total = table(page, "strongest differences"), result_of("two groups").difference_totals[0]
+    for typed, count in (("lost", total["losses"]), ("control to treated", total["candidates"])):
+        differences.locator("input").fill(typed)
+        expect(differences.locator(".count")).to_contain_text(f"{count} found")
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="no pdftotext")
+def test_every_column_and_a_count_of_the_other_rows_reach_the_pdf(opened, tmp_path):
+    page = opened(result_of("wide table"))
+    cells = [cell for row in rows_of(page, "")[::9] for cell in row]
+    page.pdf(path=tmp_path / "report.pdf", format="A4")
+    text = subprocess.run(
+        ["pdftotext", "-raw", tmp_path / "report.pdf", "-"], check=True, capture_output=True, text=True
+    )
+    printed = "".join(text.stdout.split())
+    assert [cell for cell in cells if "".join(cell.split()) not in printed] == []
+    assert "morerowsarenotprinted" in printed
 
 
 def test_tables_are_searched_and_sorted(opened):
@@ -204,6 +302,10 @@ def test_the_whole_page_follows_the_slider(options, opened):
         assert f"(weights {weight:g}, " in page.inner_text(".methods")
         differing = sum(now != then for now, then in zip(expected, before, strict=True))
         assert page.inner_text("#weights-status").startswith(f"{differing} of the matches or verdicts differ")
+        drawn = result.plot("score").to_dict()["datasets"]["table"]
+        cells = drawn_bars(page, "score")
+        assert [cell["score"] for cell in cells] == pytest.approx([cell["score"] for cell in drawn], abs=1e-4)
+        assert [cell["match"] for cell in cells] == [cell["match"] for cell in drawn]
         seen.add(tuple(expected))
     assert len(seen) > 1
 

@@ -61,9 +61,21 @@ def test_a_sample_is_found(page, tmp_path):
 
 def test_the_slider_moves_the_page_and_agrees_with_its_number_after_a_reload(page, tmp_path):
     page.open("states", tmp_path)
+    heatmap = page.find("#figure-score").get_property("innerHTML")
     page.find("#weights input").send_keys(webdriver.Keys.HOME)
+    assert page.wait_until(lambda: page.find("#figure-score").get_property("innerHTML") != heatmap)
     assert "(weights 0, " in page.text(".methods")
     page.driver.refresh()
     page.find("body[data-drawn]")
     handle = float(page.find("#weights input").get_property("value"))
     assert float(page.text("#weights output")) == pytest.approx(handle, abs=0.005)
+
+
+def test_the_address_keeps_its_place_through_the_menu_and_a_reload(page, tmp_path):
+    page.open("states", tmp_path)
+    page.find("#locus [name=place]").clear()
+    page.find("#locus [name=place]").send_keys("chr11:77-78", webdriver.Keys.ENTER)
+    assert page.wait_until(lambda: "chr11:77,000,000-78,000,000" in page.text("#figure-locus"))
+    page.find("nav a:last-child").click()
+    page.driver.refresh()
+    assert page.wait_until(lambda: "chr11:77,000,000-78,000,000" in page.text("#figure-locus"))

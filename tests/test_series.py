@@ -81,3 +81,11 @@ def test_a_state_that_is_a_fair_part_of_its_match_is_merged_whatever_one_mark_sa
     of_b = emissions({"1": (0.9, 0.1 + 0.85 * bins / 12), "2": (0, 0)})
     assert sc.compare_states(a, b, emissions_a=of_a, emissions_b=of_b).matches["verdict"][1] == verdict
     assert sc.compare_models(of_a, of_b).fates["fate"][1] == {"partial": "merges", "none": "vanishes"}[verdict]
+
+
+@pytest.mark.parametrize(("in_b", "verdict"), [(0.25, "partial"), (0.15, "none")])
+def test_a_state_whose_marks_are_gone_is_not_merged(in_b, verdict):
+    a, b = frame(painted("1 1 2 2 3 3")), frame(painted("1 1 1 1 2 2"))
+    of_a = emissions({"1": (0, 0), "2": (0, 0.8), "3": (0.9, 0)})
+    of_b = emissions({"1": (0, in_b), "2": (0.9, 0)})
+    assert sc.compare_states(a, b, emissions_a=of_a, emissions_b=of_b).matches["verdict"][1] == verdict

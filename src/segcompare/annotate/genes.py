@@ -52,7 +52,7 @@ class Genes:
     """A gene is the transcripts of one id on one chromosome; without ids, those of one name that overlap.
 
     Its promoter is 2 kb on either side of each start. `table` has gene, chrom, start, end and gene_id, for the genes
-    on the compared chromosomes, in their order.
+    on the compared chromosomes, in their order. `elsewhere` has gene and chrom for the others.
     """
 
     def __init__(self, transcripts: Transcripts, chroms: Chromosomes) -> None:
@@ -67,6 +67,11 @@ class Genes:
         by_gene = table.group_by(pl.Series("number", gene), maintain_order=True)
         genes = by_gene.agg(pl.first("gene", "chrom", "start"), pl.max("end"), pl.first("gene_id"))
 
+        is_elsewhere = (chroms.find(transcripts.chroms.keys) < 0)[chromosome_of(transcripts.spans.start)]
+        elsewhere = transcripts.chroms.frame(transcripts.spans[is_elsewhere])
+        self.elsewhere = elsewhere.select(transcripts.gene.filter(is_elsewhere).alias("gene"), "chrom").unique(
+            maintain_order=True
+        )
         self.chroms = chroms
         self.table = genes.drop("number")
         self.bodies = GeneParts(spans, gene, genes.height)
@@ -93,7 +98,7 @@ class Genes:
         """The rows of genes.tsv for the genes with these numbers."""
         return self.table[index].hstack(columns).select(pl.exclude("gene_id"), "gene_id")
 
-    def names_in(self, regions: pl.DataFrame) -> list[list[str]]:
+    def names_in(self, regions: pl.DataFrame) -> pl.Series:
         """For each region, the genes whose promoter or body it touches, those with the most bases first."""
         spans = self.chroms.spans_of(regions)
         order = np.argsort(spans.start)
@@ -103,11 +108,10 @@ class Genes:
             .agg(bp=pl.col("bp").sum())
         )
         ranked = touching.sort("bp", "index", descending=[True, False])
-        names: list[list[str]] = [[] for _ in order]
-        rows = order[ranked["row"].to_numpy()].tolist()
-        for row, name in zip(rows, self.table["gene"][ranked["index"]].to_list(), strict=True):
-            names[row].append(name)
-        return names
+        named = pl.DataFrame({"region": order[ranked["row"].to_numpy()], "genes": self.table["gene"][ranked["index"]]})
+        lists = named.group_by("region").agg("genes")
+        each = pl.DataFrame({"region": np.arange(len(order))}).join(lists, "region", how="left", maintain_order="left")
+        return each["genes"].fill_null([])
 
     def batches(self) -> list[Mask]:
         """The genes in sets of limited length, so that the overlaps of each fit in memory."""

@@ -42,4 +42,4 @@ class GeneResults:
         if self.given.genes is None:
             return regions
         widened = regions.with_columns((pl.col("start") - reach).clip(0), pl.col("end") + reach)
-        return regions.with_columns(genes=pl.Series(self.given.genes.names_in(widened), dtype=pl.List(pl.String)))
+        return regions.with_columns(genes=self.given.genes.names_in(widened))

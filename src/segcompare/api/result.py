@@ -120,12 +120,22 @@ class Result(ABC, Generic[Found]):
         """What `plot` can draw."""
         return [figure.name for figure in self._figures()]
 
-    def plot(self, name: str | None = None) -> "altair.TopLevelMixin":
-        """One of `figure_names`, by default the first, as an Altair chart."""
-        figures = {figure.name: figure for figure in self._figures()}
-        if name is not None and name not in figures:
-            raise UsageError(f"this result has the figures {', '.join(figures)}, not {name!r}")
-        return figures[name or next(iter(figures))].chart()
+    def plot(self, name: str | None = None, at: str | None = None) -> "altair.TopLevelMixin":
+        """One of `figure_names`, by default the first, as an Altair chart.
+
+        "locus" can be drawn `at` a gene, or at a region such as "chr22:20-21Mb".
+        """
+        figures = self._figures()
+        by_name = {name: figure for figure in figures for name in (figure.name, "locus" if figure.at else figure.name)}
+        if name is not None and name not in by_name:
+            more = "; a pair of states has it with `changes=True`" if name == "locus" else ""
+            raise UsageError(f"this result has the figures {', '.join(self.figure_names)}, not {name!r}{more}")
+        figure = figures[0] if name is None else by_name[name]
+        if at is None:
+            return figure.chart()
+        if figure.at is None:
+            raise UsageError('only the figure "locus" takes a gene or a region')
+        return replace(figure.at(at), subject=figure.subject).chart()
 
     @documented(WriteOptions)
     def write(self, folder: str | os.PathLike[str], *, report: bool = True, figures: str | None = None) -> None:

@@ -14,7 +14,7 @@ from segcompare.cohort.groups import GroupTest, outliers, similarity_to_groups, 
 from segcompare.cohort.loci import Loci
 from segcompare.cohort.loci_tables import TimeCourse, most_loci
 from segcompare.cohort.workers import PairScores, Workers
-from segcompare.core.arrays import Floats, Ints
+from segcompare.core.arrays import Array, Floats, Ints
 from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import InputExtent, label_column
 from segcompare.core.intervals import Intervals
@@ -22,6 +22,7 @@ from segcompare.core.options import CohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope, scope_warnings
 from segcompare.core.scores import Score
+from segcompare.core.signal import Signal
 from segcompare.errors import InputError, NothingToCompareError, UsageError, flag
 from segcompare.limits import MAX_DIFFERENCES
 from segcompare.units import count_of, first_few
@@ -43,13 +44,15 @@ class Kind:
     confounders: tuple[str, ...] = ()  # These columns of the table of samples move the scores too.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class SampleTrack:
-    """A sample's domains; or its segments, with the state of each and the colours that its file gives them."""
+    """A sample's domains, or its segments with their `states`. `signs` are the labels of negative and positive PC1."""
 
     spans: Intervals
-    states: pl.Series | None
-    colors: Mapping[str, str]
+    states: Array | None = None
+    labels: tuple[str, ...] = ()
+    signal: Signal | None = None
+    signs: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +81,7 @@ class Cohort(Protocol):
     extents: list[InputExtent]
     selected_bp: list[int]
     counts: list[int]
+    track_rows: int  # The segments, domains and bins of all samples.
     colors: dict[str, str]  # Those of the states, if the samples share them.
     resolved_parameters: Record
     wanted: pl.Expr | None  # This picks the differences that the user asked to see, if not all.
@@ -125,6 +129,7 @@ class CohortComparison(Comparison[SampleFacts]):
     scope: Scope
     design: Design
     track: Callable[[int], SampleTrack]
+    track_rows: int
     leading_score: Score
     matrices: dict[Score, Floats]
     pairs: pl.DataFrame
@@ -220,6 +225,7 @@ def compare_samples(cohort: Cohort, design: Design, options: CohortOptions, work
         scope=scope,
         design=design,
         track=cohort.track,
+        track_rows=cohort.track_rows,
         leading_score=leading_score,
         matrices=matrices,
         pairs=pair_table,

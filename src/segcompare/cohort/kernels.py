@@ -96,6 +96,16 @@ def half_tables(first: Ints, second: Ints, skipped: Ints, codes: int, halves: Ar
 
 
 @_compiled
+def events_of(events: Ints, slot: int, count: int) -> Ints:
+    """The `count` events of one sample of a block. Every event is copied, but only these move the place on."""
+    own, found = np.empty(count + 1, dtype=np.int64), 0
+    for event in events:
+        own[found] = event
+        found += (event >> CODE_BITS) & _SLOT_MASK == slot
+    return own[:count]
+
+
+@_compiled
 def majority_runs(events: Ints, sets_of: Ints, sizes: Ints) -> Floats:
     """The runs of the most frequent state in sets of samples. `sets_of[sample]` are its sets, or -1 for none.
 

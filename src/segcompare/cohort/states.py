@@ -1,6 +1,7 @@
 """A cohort of state segmentations."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, Ints, sum_by
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.compartments import labels_by_sign
-from segcompare.core.inputs import InputExtent, label_column
+from segcompare.core.inputs import InputExtent
 from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import states_named
 from segcompare.core.options import StateCohortOptions
@@ -49,7 +50,7 @@ class StateCohort:
         self.scope = scope
         self.extents = [sample.extent for sample in samples]
         self.counts = [len(sample.labels) for sample in samples]
-        self._colors = [sample.colors for sample in samples]
+        given_colors = {label: color for sample in reversed(samples) for label, color in sample.colors.items()}
         self._options = options
         self._axis = StreamAxis(scope.lengths)
 
@@ -62,6 +63,7 @@ class StateCohort:
         samples.clear()
         ranges = workers.blocks(len(pending), block_size(max(self.counts)))
         self._blocks = map_threads(lambda block: self._merged(block, pending), ranges, workers.threads)
+        self.track_rows = sum(len(block.events) for block in self._blocks)
         self._members = [member for block in self._blocks for member in block.members]
         self.selected_bp = [member.selected_bp for member in self._members]
 
@@ -71,7 +73,6 @@ class StateCohort:
         self.states = None
         self.colors: dict[str, str] = {}
         if self._shared:
-            given_colors = {label: color for own in reversed(self._colors) for label, color in own.items()}
             self.colors = dict(zip(self._shared.labels, state_colors(self._shared.labels, given_colors), strict=True))
             bin_size = min(extent.bin_size for extent in self.extents)
             self.states = SharedStates(self._blocks, self._axis, self._shared, scope.kept, bin_size)
@@ -97,8 +98,16 @@ class StateCohort:
             placed = place_states(sample.segments(), self.scope, self._options.gap_label)
             bases = placed.runs.bases_per_state(len(placed.labels))
             tails = _tails(sample.extent, self.scope)
-            members.append(Member(labels=placed.labels, bases=bases, tails=tails, selected_bp=placed.selected_bp))
             streams.append(self._axis.events(PackedRuns.of(placed.runs), slot))
+            members.append(
+                Member(
+                    labels=placed.labels,
+                    bases=bases,
+                    tails=tails,
+                    selected_bp=placed.selected_bp,
+                    events=len(streams[-1]),
+                )
+            )
         events = np.concatenate(streams)
         events.sort(kind="stable")  # This merges the sorted streams, and is several times quicker than the default.
         return Block(first=samples.start, members=members, events=events)
@@ -140,7 +149,10 @@ class StateCohort:
 
     def track(self, sample: int) -> SampleTrack:
         runs = self.runs_of(sample)
-        return SampleTrack(runs.spans, label_column(self.labels_of(sample), runs.state), self._colors[sample])
+        track = SampleTrack(spans=runs.spans, states=runs.state, labels=self.labels_of(sample))
+        if self.pc1 and self.pc1.has_direction and self._bins:
+            return replace(track, signal=self.pc1.signals[sample], signs=self._bins.labels)
+        return track
 
     def per_sample_table(self) -> pl.DataFrame:
         rows = [

@@ -123,6 +123,7 @@ class Member:
     bases: Ints
     tails: Ints
     selected_bp: int
+    events: int = 0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -138,7 +139,10 @@ class Block:
         return range(self.first, self.first + len(self.members))
 
     def runs_of(self, sample: int, axis: StreamAxis) -> Runs:
-        own = self.events[_slots(self.events) == sample - self.first]
+        from segcompare.cohort.kernels import events_of
+
+        slot = sample - self.first
+        own = events_of(self.events, slot, self.members[slot].events)
         return _runs(axis.on_genome(own >> BLOCK_SHIFT), own & CODE_MASK)
 
 

@@ -60,6 +60,7 @@ class TadCohort:
         self._signals = scope.signals(self.extents)
         self._boundaries = [self._axis.boundaries(spans, self.tolerance) for spans in self._placed]
         self.counts = [len(spans) for spans in self._placed]
+        self.track_rows = sum(self.counts) + sum(len(signal.bins) for signal in self._signals or ())
         self.selected_bp = [spans.merged().total for spans in self._placed]
         self.colors: dict[str, str] = {}
         self.resolved_parameters: Record = {"consensus_tolerance": self.tolerance}
@@ -125,7 +126,8 @@ class TadCohort:
         return GroupFacts(boundaries=counts, median_strengths=median_strengths(list(members), means), warnings=warnings)
 
     def track(self, sample: int) -> SampleTrack:
-        return SampleTrack(self.domains_of(sample), None, {})
+        signal = self._signals[sample].clipped(self.scope.kept) if self._signals else None
+        return SampleTrack(spans=self.domains_of(sample), signal=signal)
 
     def per_sample_table(self) -> pl.DataFrame:
         return self.boundaries.by_sample([one.name for one in self._sets], self.scope.chroms)

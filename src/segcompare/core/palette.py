@@ -4,6 +4,7 @@ States with Roadmap's names get Roadmap's colours instead, which is what readers
 """
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from segcompare.core.labels import parse_label
@@ -73,17 +74,29 @@ def state_colors(labels: Sequence[str], given: Mapping[str, str]) -> list[str]:
 
 
 def _nth_color(nth: int) -> str:
-    """Each further round through the palette is mixed with white or black in turn, by a share that does not repeat."""
     rounds, at = divmod(nth, len(CATEGORIES))
-    towards = 255 if rounds % 2 else 0
-    share = 0.6 * (rounds * 0.8 % 1.01)
-    channels = bytes.fromhex(CATEGORIES[at][1:])
-    return "#" + bytes(round(channel + (towards - channel) * share) for channel in channels).hex()
+    return _shade(CATEGORIES[at], rounds, darker_first=False)
 
 
-def visible(color: str) -> str:
-    """ChromHMM's quiescent state is white, which on a page would look like no state."""
-    return "#eeeeee" if color == "#ffffff" else color
+def _shade(color: str, nth: int, *, darker_first: bool) -> str:
+    """Each further shade is mixed with white or black in turn, by a share that does not repeat."""
+    towards = 255 if nth % 2 != darker_first else 0
+    share = 0.6 * (nth * 0.8 % 1.01)
+    return "#" + bytes(round(channel + (towards - channel) * share) for channel in bytes.fromhex(color[1:])).hex()
+
+
+def drawn_colors(labels: Sequence[str], given: Mapping[str, str]) -> list[str]:
+    """For figures: white is a light grey, and states that share a colour get shades of it.
+
+    >>> drawn_colors(["EnhA1", "EnhA2", "Quies"], {})
+    ['#ffc34d', '#856528', '#e2e2e2']
+    """
+    uses: Counter[str] = Counter()
+    colors = []
+    for color in state_colors(labels, given):
+        colors.append(_shade("#e2e2e2" if color == "#ffffff" else color, uses[color], darker_first=True))
+        uses[color] += 1
+    return colors
 
 
 def parse_color(typed: str) -> str | None:

@@ -12,6 +12,7 @@ from isal import igzip
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.errors import with_flags
 from segcompare.report.figures.figure import Figure
+from segcompare.report.packing import PackedFrame
 from segcompare.report.summary import Summary
 from segcompare.units import first_few
 from segcompare.version import __version__
@@ -19,7 +20,6 @@ from segcompare.version import __version__
 DATA_FOLDER = "report_data"
 _MOST_MESSAGES = 200
 _MOST_TEXT_ROWS = 1_000
-_MOST_LISTED = 100
 _SVG_ROWS = 5_000  # Larger figures are drawn on a canvas.
 _ASSETS = files(__package__) / "assets"
 _TEMPLATES = jinja2.Environment(
@@ -28,23 +28,29 @@ _TEMPLATES = jinja2.Environment(
 
 
 def report_page(result: Comparison[InputFacts], summary: Summary, figures: Sequence[Figure]) -> str:
-    figures = sorted(figures, key=lambda figure: not figure.leads)
+    figures = sorted(figures, key=lambda figure: (not figure.at, not figure.leads))
     widgets = {figure.name: figure.widget() for figure in figures if figure.widget}
     data_tables = [table for widget in widgets.values() for table in widget.tables]
     drawn = {
         figure.name: {
             "spec": figure.without_data(),
             "datasets": figure.datasets,
-            "renderer": "canvas" if figure.data.height > _SVG_ROWS and not figure.leads else "svg",
+            "renderer": "canvas" if figure.data.height > _SVG_ROWS and not figure.at else "svg",
             "widget": {"name": widgets[figure.name].name, "data": widgets[figure.name].data} if figure.widget else None,
         }
         for figure in figures
     }
+    frames: list[str] = []
+
+    def by_number(frame: pl.DataFrame | PackedFrame) -> dict[str, object]:
+        packed = frame if isinstance(frame, PackedFrame) else PackedFrame.of(frame)
+        frames.append(packed.text)
+        return {"packed_frame": len(frames) - 1, **packed.header}
+
     payload = {"figures": drawn, "tables": [table.rows for table in data_tables]}
-    text = json.dumps(payload, separators=(",", ":"), allow_nan=False, default=_columns)
-    packed = igzip.compress(text.encode(), 3, mtime=0)
+    text = json.dumps(payload, separators=(",", ":"), allow_nan=False, default=by_number)
     shown_in_full = {table.file for table in data_tables}
-    scripts = ["report", "tables", *dict.fromkeys(widget.name for widget in widgets.values())]
+    scripts = ["frames", "report", "tables", *(script for widget in widgets.values() for script in widget.scripts)]
     return _TEMPLATES.get_template("report.html").render(
         summary=summary,
         text_tables=[table for table in summary.tables if table.rows and table.file not in shown_in_full],
@@ -58,7 +64,8 @@ def report_page(result: Comparison[InputFacts], summary: Summary, figures: Seque
         warning_count=len(result.warnings),
         data_folder=DATA_FOLDER,
         version=__version__,
-        payload=base64.b64encode(packed).decode(),
+        payload=base64.b64encode(igzip.compress(text.encode(), 3, mtime=0)).decode(),
+        frames=frames,
         vega=_vega(),
         licences=(_ASSETS / "vega.licences.txt").read_text("utf-8"),
         style=(_ASSETS / "report.css").read_text("utf-8"),
@@ -74,22 +81,6 @@ def _first_messages(messages: Sequence[str]) -> list[str]:
     if len(messages) <= _MOST_MESSAGES:
         return list(messages)
     return [*messages[:_MOST_MESSAGES], f"... and {len(messages) - _MOST_MESSAGES:,} more in summary.json"]
-
-
-def _columns(frame: pl.DataFrame) -> dict[str, object]:
-    """A frame in the page's data: numbers to six digits, each text once, and a list as one text."""
-    columns: list[dict[str, object]] = []
-    for values in frame:
-        if values.dtype == pl.List:
-            values = values.list.head(_MOST_LISTED).list.join(", ")
-        if values.dtype == pl.String:
-            texts = values.drop_nulls().unique(maintain_order=True)
-            codes = values.cast(pl.Enum(texts)).to_physical()
-            columns.append({"name": values.name, "texts": texts.to_list(), "values": codes.to_list()})
-        else:
-            numbers = values.round_sig_figs(6).fill_nan(None) if values.dtype.is_float() else values
-            columns.append({"name": values.name, "values": numbers.to_list()})
-    return {"packed_columns": columns}
 
 
 def _plain(value: object) -> str:

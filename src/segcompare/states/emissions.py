@@ -79,6 +79,14 @@ class SharedMarks:
         """The pairs of states that hardly differ in the shared marks."""
         return np.asarray(self.largest_difference <= _SMALL_DIFFERENCE * max(np.nanmax(self.a), np.nanmax(self.b)))
 
+    def leaves_a_trace(self, state: int, mix: int, share: float) -> bool:
+        """Whether B's `mix` has any mark of A's `state` at half of what that share of it would give.
+
+        If not, the marks are gone from those bases, which is a change and no merge.
+        """
+        has_mark = self.a[state] >= 0.5
+        return bool((2 * self.b[mix] >= share * self.a[state])[has_mark].any() or not has_mark.any())
+
     def share_in_mix(self, state: int, other: int, mix: int) -> float:
         """The share of A's `state` in B's `mix`, if that is a mix of it and A's `other`; or else 0."""
         step = self.a[state] - self.a[other]

@@ -136,16 +136,16 @@ class _View:
 
         Without positions, the partner's emissions must be such a mix of the state's and those of another that chose it.
         """
-        if self.position:
-            shared = self.position.overlap_bp[state, partner]
-            is_enriched = self.position.highest_enrichment[state, partner] > 1
-            is_most = 2 * shared > self.position.bases_a[state]
-            return bool(is_enriched and is_most and shared > _FAIR_PART * self.position.bases_b[partner])
-        assert self.emissions
-        shares = (
-            self.emissions.share_in_mix(state, other, partner) for other in np.flatnonzero(ours == partner).tolist()
-        )
-        return any(share > _FAIR_PART for share in shares)
+        if self.emissions is None:
+            return False
+        if self.position is None:
+            others = np.flatnonzero(ours == partner).tolist()
+            return any(self.emissions.share_in_mix(state, other, partner) > _FAIR_PART for other in others)
+        shared = self.position.overlap_bp[state, partner]
+        if 2 * shared <= self.position.bases_a[state] or not self.position.highest_enrichment[state, partner] > 1:
+            return False
+        share = shared / self.position.bases_b[partner]
+        return bool(share > _FAIR_PART) and self.emissions.leaves_a_trace(state, partner, share)
 
     @cached_property
     def similar_states(self) -> Mask | None:

@@ -1,6 +1,7 @@
 // Finds a sample, lists its nearest neighbours, and marks it in every figure that has the parameter "picked".
 
-widgets.finder = ({ names, groups, score, nearest }) => {
+widgets.finder = async ({ names, groups, score, nearest: neighbours }) => {
+  const nearest = await neighbours.rows();
   const form = document.getElementById("finder");
   const table = form.querySelector("table");
   const groupOf = new Map(names.map((name, at) => [name, groups[at]]));

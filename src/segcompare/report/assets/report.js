@@ -1,25 +1,7 @@
-// Unpacks the page's data, and draws the figures. A widget's script adds its function to `widgets`.
+// Draws the figures. A widget's script adds its function to `widgets`.
 
 const widgets = {};
 const views = {};
-
-// A frame comes as columns, with each text stored once. It becomes a list of rows that knows its column names.
-function revive(_key, value) {
-  if (!Array.isArray(value?.packed_columns)) return value;
-  const columns = value.packed_columns;
-  const rows = columns[0].values.map((_, at) => {
-    const row = {};
-    for (const { name, texts, values } of columns) row[name] = texts ? texts[values[at]] ?? null : values[at];
-    return row;
-  });
-  return Object.assign(rows, { columns: columns.map(({ name }) => name) });
-}
-
-async function unpack() {
-  const bytes = Uint8Array.from(atob(document.getElementById("payload").textContent), (letter) => letter.charCodeAt(0));
-  const text = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
-  return JSON.parse(text, revive);
-}
 
 function formatTooltip(fields, escape) {
   const known = Object.entries(fields).filter(([, value]) => !["", "null", "NaN", "undefined"].includes(String(value)));
@@ -34,19 +16,33 @@ async function save(name, format) {
   link.click();
 }
 
-async function draw(name, { spec, datasets, renderer }) {
+async function draw(name, { spec, datasets: frames, renderer, widget }) {
+  const datasets = {};
+  for (const [key, frame] of Object.entries(frames)) datasets[key] = await frame.rows();
   const options = { renderer, actions: false, mode: "vega-lite", tooltip: { formatTooltip } };
   views[name] = (await vegaEmbed(`#figure-${name}`, { ...spec, datasets }, options)).view;
   for (const button of document.querySelectorAll(`#section-${name} [data-save]`)) {
     button.addEventListener("click", () => save(name, button.dataset.save));
   }
+  if (widget) await widgets[widget.name](widget.data, views[name], datasets);
 }
 
-unpack().then(async ({ figures, tables }) => {
-  for (const root of document.querySelectorAll(".table")) liveTables.push(new LiveTable(root, tables[root.dataset.number]));
-  await Promise.all(Object.entries(figures).map(([name, figure]) => draw(name, figure)));
-  for (const [name, { widget, datasets }] of Object.entries(figures)) {
-    if (widget) await widgets[widget.name](widget.data, views[name], datasets);
+// The menu only scrolls, so that the address keeps the place of the locus view.
+for (const link of document.querySelectorAll("nav a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.getElementById(link.hash.slice(1)).scrollIntoView();
+  });
+}
+
+// The tables and the first figure answer while the other figures are still being drawn.
+pageData().then(async ({ figures, tables }) => {
+  for (const root of document.querySelectorAll(".table")) {
+    liveTables.push(new LiveTable(root, await tables[root.dataset.number]?.load()));
+  }
+  for (const [name, figure] of Object.entries(figures)) {
+    await draw(name, figure);
+    await new Promise((resume) => setTimeout(resume));
   }
   document.body.dataset.drawn = "true";
 });

@@ -1,4 +1,4 @@
-// Tables to search and sort. Rows are added as the reader scrolls, so that ten thousand stay quick.
+// Tables to search and sort. Rows are added as the reader scrolls, so that long tables stay quick.
 
 const liveTables = [];
 const ROWS_AT_A_TIME = 100;
@@ -19,6 +19,54 @@ function cellNumber(text) {
   return parts ? parts[1].replaceAll(",", "") * (UNITS[parts[2]] ?? 1) : NaN;
 }
 
+// A number under 1,000 would be read as Mb.
+function placeText(chrom, start, end) {
+  return `${chrom}:${start}${end - start > 1 ? `-${end}` : ""}${end < 1000 ? "bp" : ""}`;
+}
+
+// A column has a title and, by row, its `text` and what to sort by. `finder` makes a test of whether a row has a word.
+function textColumn(title, texts, codeAt) {
+  let ranks;
+  function rankAt(row) {
+    if (!ranks) {
+      const keyed = texts.map((text, code) => ({ text, code, number: cellNumber(text) }));
+      keyed.sort((a, b) => a.number - b.number || inNaturalOrder(a.text, b.text));
+      ranks = [];
+      keyed.forEach(({ text, code }, rank) => { ranks[code] = text === "-" ? null : rank; });
+    }
+    return ranks[codeAt(row)];
+  }
+  function finder(word) {
+    const has = texts.map((text) => text.toLowerCase().includes(word));
+    return (row) => has[codeAt(row)];
+  }
+  return { title, text: (row) => texts[codeAt(row)], key: rankAt, finder };
+}
+
+function columnsOfTexts(titles, rows) {
+  return titles.map((title, at) => textColumn(title, rows.map((cells) => cells[at]), (row) => row));
+}
+
+function columnsOfFrame(frame) {
+  const names = [...frame.columns.keys()].filter((name) => name !== "start" && name !== "end");
+  return names.map((name) => {
+    const title = name.replaceAll("_", " ");
+    const { texts } = frame.columns.get(name);
+    if (!texts) {
+      const at = frame.values(name);
+      const finder = (word) => (/^[-\d.,e]*\d$/.test(word) ? (row) => cellText(at(row)) === word : () => false);
+      return { title, text: (row) => cellText(at(row)), key: at, finder };
+    }
+    const codes = frame.numbers(name);
+    const column = textColumn(title, texts.map(cellText), (row) => codes[row]);
+    if (name !== "chrom") return column;
+    const [start, end] = [frame.numbers("start"), frame.numbers("end")];
+    const text = (row) => placeText(column.text(row), start[row], end[row]);
+    const finder = (word) => (/[:\d]\d/.test(word) ? (row) => text(row).toLowerCase().includes(word) : column.finder(word));
+    return { title: "place", text, key: (row) => column.key(row) * 2 ** 32 + start[row], finder, isPlace: true };
+  });
+}
+
 class LiveTable {
   // The rows come from a frame, or else from the table as it stands in the page.
   constructor(root, frame) {
@@ -29,26 +77,16 @@ class LiveTable {
     this.sorted = null;
     const textsOf = (row) => [...row.cells].map((cell) => cell.textContent);
     const head = root.querySelector("thead tr");
-    const { header, rows } = frame ? this.fromFrame(frame) : { header: textsOf(head), rows: [...this.body.rows].map((row) => ({ cells: textsOf(row) })) };
-    head.replaceChildren(...header.map((title, column) => this.heading(title, column)));
-    this.search.hidden = rows.length <= 8 && !frame;
+    const length = frame?.length ?? this.body.rows.length;
+    const columns = frame ? columnsOfFrame(frame) : columnsOfTexts(textsOf(head), [...this.body.rows].map(textsOf));
+    head.replaceChildren(...columns.map(({ title }, column) => this.heading(title, column)));
+    this.search.hidden = length <= 8 && !frame;
     this.search.addEventListener("input", () => this.show());
     const scroller = root.querySelector(".scroll");
     scroller.addEventListener("scroll", () => {
       if (scroller.scrollTop + 2 * scroller.clientHeight > scroller.scrollHeight) this.addRows();
     });
-    this.setRows(rows);
-  }
-
-  fromFrame(frame) {
-    // With two groups, every row would repeat their names.
-    const isRepeated = (name) => name.startsWith("group_") && frame.every((row) => row.group_from === frame[0].group_from && row.group_to === frame[0].group_to);
-    const columns = frame.columns.filter((name) => name !== "start" && name !== "end" && !isRepeated(name));
-    const rows = frame.map((row) => {
-      const place = row.end - row.start > 1 ? `${row.chrom}:${row.start}-${row.end}` : `${row.chrom}:${row.start}`;
-      return { place, cells: columns.map((name) => (name === "chrom" ? place : cellText(row[name]))) };
-    });
-    return { header: columns.map((name) => (name === "chrom" ? "place" : name.replaceAll("_", " "))), rows };
+    this.setColumns(columns, length);
   }
 
   heading(title, column) {
@@ -66,46 +104,62 @@ class LiveTable {
     return cell;
   }
 
-  setRows(rows) {
-    this.rows = rows;
+  setColumns(columns, length, hasMoved = () => false) {
+    Object.assign(this, { columns, length, hasMoved });
     this.show();
   }
 
+  // Those with the whole phrase in one cell, such as "GM12878 to K562"; or else those with all of its words.
+  matching(phrase) {
+    const having = (rows, word) => {
+      const tests = this.columns.map((column) => column.finder(word));
+      return rows.filter((row) => tests.some((has) => has(row)));
+    };
+    const rows = Array.from({ length: this.length }, (_, row) => row);
+    const whole = phrase ? having(rows, phrase) : rows;
+    if (whole.length || !phrase.includes(" ")) return whole;
+    return phrase.split(" ").filter((word) => word !== "to").reduce(having, rows);
+  }
+
   show() {
-    const words = this.search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    this.found = this.rows.filter(({ cells }) => words.every((word) => cells.join(" ").toLowerCase().includes(word)));
+    const phrase = this.search.value.toLowerCase().trim().replace(/\s+/g, " ");
+    this.found = this.matching(phrase);
     if (this.sorted) {
       const { column, sign } = this.sorted;
-      const keyed = this.found.map((row) => ({ row, text: row.cells[column], number: cellNumber(row.cells[column]) }));
-      keyed.sort((a, b) => (a.text === "-") - (b.text === "-") || sign * (a.number - b.number || inNaturalOrder(a.text, b.text)));
+      const keyed = this.found.map((row) => ({ row, key: this.columns[column].key(row) }));
+      keyed.sort((a, b) => (a.key === null) - (b.key === null) || sign * (a.key - b.key));
       this.found = keyed.map(({ row }) => row);
     }
     const total = Number(this.root.dataset.total);
     let count = `${cellText(total)} row${total === 1 ? "" : "s"}`;
-    if (this.rows.length < total) count = `the first ${cellText(this.rows.length)} of ${count}`;
-    this.root.querySelector(".count").textContent = words.length ? `${cellText(this.found.length)} found in ${count}` : count;
+    if (this.length < total) count = `the first ${cellText(this.length)} of ${count}`;
+    this.root.querySelector(".count").textContent = phrase ? `${cellText(this.found.length)} found in ${count}` : count;
     this.body.replaceChildren();
     this.addRows();
   }
 
   addRows() {
-    for (const { cells, place, moved } of this.found.slice(this.body.rows.length, this.body.rows.length + ROWS_AT_A_TIME)) {
+    for (const at of this.found.slice(this.body.rows.length, this.body.rows.length + ROWS_AT_A_TIME)) {
       const row = this.body.insertRow();
-      row.classList.toggle("moved", Boolean(moved));
-      for (const text of cells) {
-        const link = text === place && Object.assign(document.createElement("a"), { href: `#at=${encodeURI(place)}`, textContent: text });
+      row.classList.toggle("moved", this.hasMoved(at));
+      for (const column of this.columns) {
+        const text = column.text(at);
         const cell = row.insertCell();
-        cell.append(link || text);
         if (text.length > LONG_CELL) cell.title = text;
-      }
-      if (place) {
+        if (!column.isPlace) {
+          cell.append(text);
+          continue;
+        }
+        cell.append(Object.assign(document.createElement("a"), { href: `#at=${encodeURI(text)}`, textContent: text }));
         row.classList.add("place");
         row.addEventListener("click", (event) => {
           event.preventDefault();
-          goTo(`at=${encodeURI(place)}`);
+          goTo(`at=${encodeURI(text)}`);
         });
       }
     }
+    const rest = this.found.length - this.body.rows.length;
+    this.root.querySelector(".printed").textContent = rest ? `${cellText(rest)} more rows are not printed.` : "";
   }
 }
 

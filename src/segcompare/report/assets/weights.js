@@ -3,7 +3,8 @@
 widgets.weights = ({ own, steps, terms }, view, datasets) => {
   const form = document.getElementById("weights");
   const slider = form.querySelector("input");
-  const pairs = datasets.table.map((pair) => ({ ...pair }));
+  // Vega marks its rows with a hidden id, and does not draw a copy anew that has kept it.
+  const pairs = datasets.table.map((pair) => Object.fromEntries(Object.entries(pair)));
   let current = own;
 
   function show(index) {
@@ -20,7 +21,8 @@ widgets.weights = ({ own, steps, terms }, view, datasets) => {
     for (const table of liveTables.filter(({ caption }) => Object.hasOwn(step.tables, caption))) {
       const original = steps[own].tables[table.caption];
       const outcome = (cells) => `${cells[2]} ${cells[3].split(" ")[0]}`;
-      table.setRows(step.tables[table.caption].map((cells, at) => ({ cells, moved: outcome(cells) !== outcome(original[at]) })));
+      const rows = step.tables[table.caption];
+      table.setColumns(columnsOfTexts(table.columns.map(({ title }) => title), rows), rows.length, (at) => outcome(rows[at]) !== outcome(original[at]));
     }
     const verdicts = new Map(step.links.map(([a, b, verdict]) => [JSON.stringify([a, b]), verdict]));
     const rows = pairs.map((pair, at) => ({

@@ -13,10 +13,13 @@ from segcompare.cohort.geometry import clustered, distances, mapped
 from segcompare.core.arrays import Floats, ratio
 from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL, ORANGE, RED
 from segcompare.core.scores import Score
-from segcompare.report.figures.differences import effect_figure, groups_locus
-from segcompare.report.figures.figure import BLUES, Figure, Spec, Widget, category, quantity, tooltips
+from segcompare.report.figures.cohort_locus import cohort_locus
+from segcompare.report.figures.differences import difference_figures
+from segcompare.report.figures.figure import BLUES, LEAST_ROW, Figure, Spec, Widget, category, quantity, tooltips
+from segcompare.report.figures.points import diagonal, in_pixels, names_layer, placed_names
 
 _MOST_CELLS = 140
+_SIDE = 400
 _MOST_NAMED_POINTS = 20
 _NEIGHBOURS = 10
 _PICKED = {"name": "picked", "value": ""}  # The page sets it to the sample that the reader has found.
@@ -30,9 +33,8 @@ def figures(result: CohortComparison, gene_results: GeneResults) -> list[Figure]
     if result.groups and samples["to_own_group"].count():
         drawn.append(_apart(result, samples))
     if result.differences:
-        if result.differences.rows["q"].count():
-            drawn.append(effect_figure(result.differences.rows, result.differences.fdr))
-        drawn.append(groups_locus(result, result.differences, gene_results))
+        drawn += difference_figures(result, result.differences, gene_results)
+    drawn.append(cohort_locus(result, gene_results))
     return drawn
 
 
@@ -184,7 +186,8 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     leaves = samples[order].with_row_index("row")
     tree = pl.DataFrame(branches, schema=["leaf", "height", "leaf_to", "height_to"], orient="row")
 
-    panel = _Panels(samples=samples, block=block, side=min(34 * len(order), 440 if result.kind.confounders else 520))
+    side = min(34 * len(order), 440 if result.kind.confounders else 520)
+    panel = _Panels(samples=samples, block=block, side=max(side, LEAST_ROW * len(order)) if block == 1 else side)
     panels = [panel.tree(), panel.groups()] if result.groups else [panel.tree()]
     panels += [panel.matrix(cells, score), *map(panel.bars, result.kind.confounders)]
     spec = {"params": [{"name": "names", "value": leaves["name"].to_list()}, _PICKED], "hconcat": panels, "spacing": 8}
@@ -205,22 +208,29 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     )
 
 
-def _scatter(samples: pl.DataFrame, all_samples: pl.DataFrame, x: Spec, y: Spec, named: str) -> Spec:
+def _scatter(samples: pl.DataFrame, all_samples: pl.DataFrame, x: Spec, y: Spec) -> Spec:
     points = {"type": "point", "filled": True, "size": 90 if samples.height < 100 else 35, "opacity": 0.85}
-    label = {"type": "text", "align": "left", "dx": 8, "fontSize": 10, "color": "#444"}
+    label = {"type": "text", "dy": -18, "color": RED, "fontSize": 12}
     at = {"x": x | {"axis": {"tickCount": 6}}, "y": y | {"axis": {"tickCount": 6}}, "tooltip": tooltips(samples)}
     picked = [{"filter": "datum.name === picked"}]
     layers = [
         {"mark": points, "encoding": at | _by_group(all_samples, shapes=True)},
-        {"transform": [{"filter": named}], "mark": label, "encoding": at | {"text": {"field": "name"}}},
+        names_layer(),
         {"transform": picked, "mark": {"type": "point", "size": 350, "color": RED, "opacity": 1}, "encoding": at},
         {
             "transform": picked,
-            "mark": label | {"dx": 0, "dy": -18, "align": "center", "color": RED, "fontSize": 12},
+            "mark": label,
             "encoding": at | {"text": {"field": "name"}},
         },
     ]
-    return {"params": [_PICKED], "width": 400, "height": 400, "layer": layers}
+    return {"params": [_PICKED], "width": _SIDE, "height": _SIDE, "layer": layers}
+
+
+def _names(named: pl.DataFrame, x: Spec, y: Spec) -> dict[str, pl.DataFrame]:
+    """The names of these points, if they are few."""
+    named = named if named.height <= _MOST_NAMED_POINTS else named.clear()
+    across, up = (in_pixels(named[axis["field"]].to_numpy(), axis["scale"]["domain"], _SIDE) for axis in (x, y))
+    return {"names": placed_names(named["name"].to_list(), across, _SIDE - up, _SIDE, _SIDE)}
 
 
 def _same_scale(frame: pl.DataFrame, *columns: str) -> Spec:
@@ -244,9 +254,12 @@ def _map(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         )
         for axis in (0, 1)
     )
-    spec = _scatter(frame, samples, x, y, str(frame.height <= _MOST_NAMED_POINTS).lower())
+    spec = _scatter(frame, samples, x, y)
+    named = frame if frame.height <= _MOST_NAMED_POINTS else frame.filter(samples["outlier"])
     guide = f"Samples that are alike by {result.leading_score.name} lie close together, as far as two axes can show."
-    return Figure(name="map", title="A map of the samples", guide=guide, data=frame, spec=spec)
+    return Figure(
+        name="map", title="A map of the samples", guide=guide, data=frame, spec=spec, extra=_names(named, x, y)
+    )
 
 
 def _spread(result: CohortComparison) -> Figure:
@@ -300,16 +313,17 @@ def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     scale = _same_scale(frame, "to_own_group", "to_nearest_group")
     x = quantity("to_own_group", f"mean {result.leading_score.name} with its own group", scale=scale)
     y = quantity("to_nearest_group", f"mean {result.leading_score.name} with the nearest other group", scale=scale)
-    spec = _scatter(frame, samples, x, y, "datum.apart" if frame["apart"].sum() <= _MOST_NAMED_POINTS else "false")
-    low, high = ({"datum": end, "type": "quantitative"} for end in scale["domain"])
-    diagonal = {
-        "data": {"values": [{"line": 1}]},
-        "mark": {"type": "rule", "color": NEUTRAL, "strokeDash": [4, 4]},
-        "encoding": {"x": low, "y": low, "x2": {"datum": high["datum"]}, "y2": {"datum": high["datum"]}},
-    }
-    spec["layer"].append(diagonal)
+    spec = _scatter(frame, samples, x, y)
+    spec["layer"].append(diagonal(*scale["domain"]))
     guide = (
         f"A sample {'below' if result.leading_score.distance else 'above'} the dashed line is nearer to another "
         "group than to its own: check it for a swap or poor quality."
     )
-    return Figure(name="apart", title="Samples that cluster with another group", guide=guide, data=frame, spec=spec)
+    return Figure(
+        name="apart",
+        title="Samples that cluster with another group",
+        guide=guide,
+        data=frame,
+        spec=spec,
+        extra=_names(frame.filter("apart"), x, y),
+    )

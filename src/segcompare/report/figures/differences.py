@@ -1,109 +1,164 @@
 """The figures of the differences between a cohort's groups."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from segcompare.annotate.results import GeneResults
 from segcompare.cohort.compare import CohortComparison
-from segcompare.cohort.differences import Differences, passes
+from segcompare.cohort.differences import Differences
+from segcompare.cohort.loci import Loci
+from segcompare.cohort.loci_tables import TimeCourse
 from segcompare.core.labels import natural_order
-from segcompare.core.palette import CATEGORIES, INDIGO, NEUTRAL, RED, state_colors, visible
-from segcompare.report.figures.figure import DataTable, Figure, category, quantity, tooltips
-from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, Track, locus_figure
+from segcompare.core.palette import CATEGORIES, NEUTRAL, drawn_colors
+from segcompare.report.figures.figure import Figure, Spec, category, cell_size, label_axis, quantity, tooltips
+from segcompare.report.figures.points import in_pixels, names_layer, placed_names
+from segcompare.report.words.shared import place, symbols_first
 
-_MOST_SAMPLES = 24
 _MOST_CONTRASTS = 6
-_FAILS = "does not pass"
+_MOST_SAMPLES = 140
+_NAMED = 12
+_TOP_LOCI = 30
+_TOP_PATHS = 15
+_WIDTH, _HEIGHT = 500, 340
+_GROUPS = pl.format("{} to {}", "group_from", "group_to")
 
 
-def effect_figure(regions: pl.DataFrame, fdr: float) -> Figure:
-    """Differences with about one effect and one q are one point."""
-    contrast = pl.format("{} to {}", "group_from", "group_to")
-    tested = regions.drop_nulls("q").select(
-        groups=contrast, effect=pl.col("effect").round(2), q=pl.col("q").round_sig_figs(2), passes=pl.col("q") <= fdr
-    )
-    contrasts = tested["groups"].unique(maintain_order=True).head(_MOST_CONTRASTS).to_list()
-    frame = tested.filter(pl.col("groups").is_in(contrasts)).group_by(pl.all(), maintain_order=True).len("differences")
-    below = {"orient": "bottom", "direction": "vertical"}
-    q = quantity("q", "q (log scale)", scale={"type": "log", "reverse": True}, axis={"format": "~g", "grid": False})
+def difference_figures(result: CohortComparison, differences: Differences, gene_results: GeneResults) -> list[Figure]:
+    top = gene_results.with_genes(differences.strongest.head(10 * _TOP_LOCI), reach=differences.kind.gene_reach)
+    top = top.with_columns(gene=pl.col("genes").list.first() if "genes" in top else pl.lit(None, pl.String))
+    figures = []
+    if differences.rows["q"].count():
+        title = f"{differences.kind.plural.capitalize()}: effect against q"
+        figures.append(_effect_against_q("effect", title, differences.rows, top, "effect", differences.fdr))
+    genes = gene_results.genes
+    if genes is not None and "effect" in genes and genes["q"].count():
+        across = "activity_change" if genes["activity_change"].count() else "effect"
+        figures.append(
+            _effect_against_q("gene_effect", "Genes: effect against q", genes, genes, across, differences.fdr)
+        )
+    if result.loci and top.height:
+        figures.append(_top_loci(result, result.loci, top.unique("locus", maintain_order=True).head(_TOP_LOCI)))
+    if result.time_course and result.time_course.trajectories.height:
+        figures.append(_paths(result, result.time_course))
+    return [replace(figure, leads=True) for figure in figures]
+
+
+def _effect_against_q(name: str, title: str, rows: pl.DataFrame, top: pl.DataFrame, across: str, fdr: float) -> Figure:
+    """Rows with about one effect and one q are one point. The genes of the `top` rows are named."""
+    drawn = [_GROUPS.alias("groups"), pl.col(across).round(2), pl.col("q").round_sig_figs(2)]
+    frame = rows.select(drawn).drop_nulls().group_by(pl.all(), maintain_order=True).len("count")
+    contrasts = frame["groups"].unique(maintain_order=True).head(_MOST_CONTRASTS).to_list()
+    all_drawn = frame["groups"].n_unique() == len(contrasts)
+    frame = frame.filter(pl.col("groups").is_in(contrasts))
+    named = top.head(1_000).select(*drawn, "gene").drop_nulls().filter(pl.col("groups").is_in(contrasts))
+    named = symbols_first(named.unique("gene", maintain_order=True)).head(_NAMED)
+
+    values, limit = frame[across].to_numpy(), max(fdr, 1e-9)
+    x_domain = [float(values.min(initial=0)) - 0.05, float(values.max(initial=0)) + 0.05]
+    y_domain = [min(float(frame["q"].to_numpy().min(initial=0.5)), limit) ** 1.3, 1.0]  # The top is for names.
+    x = in_pixels(named[across].to_numpy(), x_domain, _WIDTH)
+    y = in_pixels(np.log(named["q"].to_numpy()), np.log(y_domain).tolist(), _HEIGHT)
+    scale = {"type": "log", "reverse": True, "domain": y_domain, "nice": False}
+    q = quantity("q", "q (log scale)", scale=scale, axis={"format": "~g", "grid": False})
+    legend = {"orient": "bottom", "direction": "vertical"}
     points = {
-        "x": quantity("effect", "effect", scale={"zero": False, "padding": 20}),
+        "x": quantity(across, across.replace("_", " "), scale={"domain": x_domain, "nice": False}),
         "y": q,
-        "size": quantity(
-            "differences", "differences", scale={"range": [15, 500], "zero": False}, legend=below | {"tickMinStep": 1}
-        ),
-        "color": category("groups", "groups", contrasts, scale={"range": list(CATEGORIES)}, legend=below),
+        "color": category("groups", "groups", contrasts, scale={"range": list(CATEGORIES)}, legend=legend),
+        "opacity": {"condition": {"test": f"datum.q <= {fdr}", "value": 0.6}, "value": 0.2},
         "tooltip": tooltips(frame),
     }
-    limit = {
-        "data": {"values": [{"q": max(fdr, 1e-9)}]},
-        "mark": {"type": "rule", "strokeDash": [4, 4]},
-        "encoding": {"y": q},
-    }
-    spec = {
-        "width": 460,
-        "height": 300,
-        "layer": [{"mark": {"type": "circle", "opacity": 0.5}, "encoding": points}, limit],
-    }
-    guide = "Each point holds the differences of one effect and q. A long region reaches a smaller q than a short one."
+    layers = [
+        {"mark": {"type": "circle", "size": 22}, "encoding": points},
+        {"data": {"values": [{"q": limit}]}, "mark": {"type": "rule", "strokeDash": [4, 4]}, "encoding": {"y": q}},
+        names_layer(),
+    ]
+    subject = f"Those above the dashed line pass q {fdr:g}."
     return Figure(
-        name="effect",
-        title="Effect against q",
-        subject=f"Those above the dashed line pass q {fdr:g}.",
-        guide=guide,
+        name=name,
+        title=title,
+        subject=subject if all_drawn else f"{subject} Only {_MOST_CONTRASTS} pairs of groups are drawn.",
+        guide="The strongest share the least q that these samples allow, and so lie in one row at the top.",
         data=frame,
-        spec=spec,
+        spec={"width": _WIDTH, "height": _HEIGHT, "layer": layers},
+        extra={"names": placed_names(named["gene"].to_list(), x, y, _WIDTH, _HEIGHT, lift=_HEIGHT // 8)},
     )
 
 
-def groups_locus(result: CohortComparison, differences: Differences, gene_results: GeneResults) -> Figure:
+def _top_loci(result: CohortComparison, loci: Loci, top: pl.DataFrame) -> Figure:
+    places = [f"{place(*row[:3])} {row[3] or ''}".strip() for row in top.select("chrom", "start", "end", "gene").rows()]
+    order = np.argsort(top["locus"].to_numpy())
+    values = loci.at(top["locus"].to_numpy()[order])
     members = result.design.members
-    per_group = max(1, _MOST_SAMPLES // len(members))
-    samples = [sample for group in members.values() for sample in group[:per_group]][:_MOST_SAMPLES]
-    tracks = []
-    given_colors: dict[str, str] = {}
-    labels: set[str] = set()
-    for sample in samples:
-        facts, own = result.inputs[sample], result.track(sample)
-        kind = str(facts.group) if own.states is None else own.states
-        tracks.append(Track(name=f"{facts.name} ({facts.group})", spans=own.spans, kind=kind))
-        labels |= {kind} if isinstance(kind, str) else set(kind.unique())
-        given_colors |= own.colors
-    is_of_states = differences.kind.unit == "bp"
-    ordered = natural_order(labels) if is_of_states else [group for group in members if group in labels]
-    colors = dict(zip(ordered, map(visible, state_colors(ordered, given_colors)), strict=True))
-    colors |= {"difference": "#222222"} if is_of_states else {"lost": RED, "gained": INDIGO}
-    tracks += _difference_tracks(result, differences, is_of_states=is_of_states)
-
-    rows = differences.strongest.head(MOST_TABLE_ROWS)
-    rows = rows.select("chrom", "start", "end", "group_from", "group_to", "from", "to", "effect", "q")
-    rows = gene_results.with_genes(rows, reach=differences.kind.gene_reach)
-    table = DataTable(
-        caption="The strongest differences", rows=rows, file="differences.bed", rows_in_file=differences.rows.height
+    samples = [sample for group in members.values() for sample in group[: _MOST_SAMPLES // len(members) + 1]]
+    names = [f"{result.names[sample]} ({result.inputs[sample].group})" for sample in samples]
+    frame = pl.concat(
+        pl.DataFrame({"locus": pl.Series(places)[order], "sample": name, "value": values.column(sample)})
+        for name, sample in zip(names, samples, strict=True)
+    ).drop_nulls()
+    if frame["value"].dtype == pl.String:
+        color = _state_color("value", frame["value"], result)
+    elif (frame["value"] < 0).any():
+        color = quantity("value", "PC1", scale={"scheme": "redblue", "domainMid": 0, "reverse": True})
+    else:
+        color = quantity("value", "value", scale={"scheme": "blues", "zero": True})
+    subject = "" if len(samples) == sum(map(len, members.values())) else "Only each group's first samples are drawn."
+    return Figure(
+        name="top_loci",
+        title=f"The top {loci.kind.plural} by sample",
+        subject=subject,
+        guide="Each cell is a sample's main state or its value, as in loci.tsv. The strongest difference comes first.",
+        data=frame,
+        spec=_grid(frame, ("locus", places), ("sample", names), color, row_height=15),
     )
-    sizes = np.concatenate([track.spans.size for track in tracks[: len(samples)]])
-    flank = 20_000 if is_of_states else int(2 * np.median(sizes))
-    locus = Locus(scope=result.scope, tracks=tracks, colors=colors | {_FAILS: NEUTRAL}, tables=[table], flank=flank)
-    guide = f"A track per sample. Under them are the differences, in grey where q is over {differences.fdr:g}."
-    if len(samples) < sum(map(len, members.values())):
-        guide += f" Only the first {per_group} samples of each group are drawn."
-    return locus_figure("locus", guide, locus, gene_results)
 
 
-def _difference_tracks(result: CohortComparison, differences: Differences, *, is_of_states: bool) -> list[Track]:
-    direction = pl.when(is_gain=False).then(pl.lit("lost")).otherwise(pl.lit("gained"))
-    kind = (
-        pl.when(passes(differences.fdr))
-        .then(pl.lit("difference") if is_of_states else direction)
-        .otherwise(pl.lit(_FAILS))
+def _paths(result: CohortComparison, course: TimeCourse) -> Figure:
+    paths = course.trajectories.head(_TOP_PATHS).with_row_index("path", offset=1)
+    times = course.trajectories.columns[:-2]
+    frame = pl.concat(
+        paths.select(pl.col("path"), time=pl.lit(time), state=paths[time], loci="loci", bases="bases") for time in times
+    ).drop_nulls()
+    order = paths["path"].to_list()
+    grid = _grid(frame, ("path", order), ("time", times), _state_color("state", frame["state"], result), row_height=20)
+    grid["encoding"]["x"]["title"] = "time"
+    sizes = {
+        "width": 160,
+        "height": grid["height"],
+        "mark": {"type": "bar", "color": NEUTRAL},
+        "encoding": {"y": category("path", None, order, axis=None), "x": quantity("loci", "loci", aggregate="max")},
+    }
+    return Figure(
+        name="paths",
+        title="Paths through time",
+        guide="Each row is a path of main states that changing loci take, the one with the most bases first.",
+        data=frame,
+        spec={"hconcat": [grid, sizes], "spacing": 8},
     )
-    q = pl.col("q").round_sig_figs(2).cast(pl.String).fill_null("-")
-    tracks = []
-    for total in differences.totals[:_MOST_CONTRASTS]:
-        rows = differences.rows.filter(group_from=total.group_from, group_to=total.group_to)
-        rows = rows.with_columns(kind=kind, label=pl.format("{} to {}, q {}", "from", "to", q))
-        name = f"{total.group_from} to {total.group_to}"
-        tracks.append(
-            Track(name=name, spans=result.scope.chroms.spans_of(rows), kind=rows["kind"], label=rows["label"])
-        )
-    return tracks
+
+
+def _state_color(field: str, states: pl.Series, result: CohortComparison) -> Spec:
+    """As in the locus view."""
+    labels = natural_order({*result.colors, *states})
+    colors = dict(zip(labels, drawn_colors(labels, {"none": "#ffffff"} | result.colors), strict=True))
+    used = natural_order(set(states))
+    return category(field, None, used, scale={"range": [colors[label] for label in used]})
+
+
+def _grid(
+    frame: pl.DataFrame, rows: tuple[str, list[str]], columns: tuple[str, list[str]], color: Spec, row_height: int
+) -> Spec:
+    step = cell_size(len(columns[1]), side=380)
+    return {
+        "width": step * len(columns[1]),
+        "height": row_height * len(rows[1]),
+        "mark": {"type": "rect", "stroke": "white"},
+        "encoding": {
+            "y": category(rows[0], None, rows[1], axis={"ticks": False, "domain": False, "labelFontSize": 10}),
+            "x": category(columns[0], None, columns[1], axis=label_axis(columns[1], step, across=True)),
+            "fill": color,
+            "tooltip": tooltips(frame),
+        },
+    }

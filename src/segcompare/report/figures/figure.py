@@ -17,9 +17,11 @@ Spec = dict[str, Any]  # A part of a Vega-Lite specification, which is JSON.
 MOST_STATES = 120
 _FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 BLUES = {"range": ["#f7fbff", "#c6dbef", "#6baed6", "#2171b5", "#08306b"], "interpolate": "lab"}
-# With its labels and its legend, a figure fits an A4 page of 794 by 1,123 pixels. No label is cut short.
+# A figure fits an A4 page of 794 by 1,123 pixels, unless its labels would then be under 6 points: then it grows.
 SIDE = 520
 MOST_HEIGHT = 820
+LEAST_FONT = 8
+LEAST_ROW = 9
 _CONFIG = {
     "font": _FONT,
     "view": {"stroke": None},
@@ -55,6 +57,11 @@ class Widget:
     name: str
     data: Mapping[str, object]
     tables: Sequence[DataTable] = ()
+    needs: Sequence[str] = ()  # These are further scripts.
+
+    @property
+    def scripts(self) -> list[str]:
+        return [*self.needs, self.name]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,7 +69,7 @@ class Figure:
     """`guide` says how to read it. The `spec` draws `data` under the name "table", and each of `extra` by its key.
 
     `subject` names the inputs. `data_name` is for the file of its numbers, where a table of the result has its name.
-    `widget` is a function, as only the page needs its work done. A figure that `leads` comes first on the page.
+    `widget` is a function, as only the page needs its work done. One that `leads` follows the locus on the page.
     """
 
     name: str
@@ -75,6 +82,7 @@ class Figure:
     data_name: str = ""
     leads: bool = False
     widget: Callable[[], Widget] | None = None
+    at: Callable[[str], "Figure"] | None = None  # A locus can be drawn at any gene or region.
 
     @property
     def files(self) -> dict[str, pl.DataFrame]:
@@ -138,11 +146,11 @@ def tooltips(frame: pl.DataFrame, *columns: str) -> list[Spec]:
 
 
 def cell_size(*counts: int, side: int = SIDE) -> float:
-    return min(38, side / max(counts))
+    return max(LEAST_ROW, min(38, side / max(counts)))
 
 
 def label_axis(labels: Sequence[str], step: float, *, across: bool) -> Spec:
-    font_size = min(11, 0.95 * step)
+    font_size = max(LEAST_FONT, min(11, 0.95 * step))
     upright = not across or max(map(len, labels)) * 0.64 * font_size < step
     return {
         "labelAngle": 0 if upright else -90,

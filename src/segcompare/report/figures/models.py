@@ -5,6 +5,7 @@ import polars as pl
 
 from segcompare.core.palette import BLUE, NEUTRAL, RED
 from segcompare.report.figures.figure import (
+    LEAST_FONT,
     MOST_HEIGHT,
     MOST_STATES,
     SIDE,
@@ -110,9 +111,9 @@ def _series(result: ModelComparison) -> Figure:
     table = table.cast({"emission_distance": pl.Float64})
 
     lines_of_row = table.group_by("row").agg(pl.col("lines").list.len().max()).sort("row")["lines"].to_numpy() + 0.5
-    width = min(150, 560 / len(pairs))
     longest = max(len(line) for *_, lines, _ in cells for line in lines)
-    line_height = min(13, MOST_HEIGHT / lines_of_row.sum(), 2 * width / longest)
+    width = max(min(150, 560 / len(pairs)), 5 * longest)
+    line_height = max(LEAST_FONT / 0.85, min(13, MOST_HEIGHT / lines_of_row.sum(), 2 * width / longest))
     bottoms = np.cumsum(lines_of_row) * line_height
     rows = table["row"].to_numpy()
     frame = table.select("state", "model", "emission_distance", fate=pl.col("lines").list.join("\n")).with_columns(

@@ -5,7 +5,7 @@ import polars as pl
 
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
-from segcompare.core.palette import NEUTRAL, known_colors, state_colors
+from segcompare.core.palette import NEUTRAL, drawn_colors, known_colors
 from segcompare.report.figures.figure import MOST_HEIGHT, Figure, Spec, pixels, tooltips
 from segcompare.states.compare import StateComparison
 from segcompare.units import format_bp
@@ -27,10 +27,10 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
     columns = columns[evidence.bases_b[columns] > 0]
     columns = columns[np.argsort(partner_row[columns], kind="stable")]
     flows = evidence.overlap_bp[np.ix_(rows, columns)]
-    height = min(MOST_HEIGHT, max(380, 24 * max(flows.shape)))
+    height = max(min(MOST_HEIGHT, 24 * max(flows.shape)), 380, 14 * max(flows.shape))
     line = min(13, 0.6 * height / max(flows.shape))
 
-    colors = [state_colors(labels[0], result.a.segments.colors), state_colors(labels[1], result.b.segments.colors)]
+    colors = [drawn_colors(labels[0], result.a.segments.colors), drawn_colors(labels[1], result.b.segments.colors)]
     if not known_colors(labels[1], result.b.segments.colors):
         colors[1] = [
             colors[0][row_of[match.counterpart]] if match.counterpart else NEUTRAL for match in result.matches.b

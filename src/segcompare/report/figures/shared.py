@@ -6,7 +6,16 @@ import polars as pl
 
 from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL
 from segcompare.core.scores import Score
-from segcompare.report.figures.figure import MOST_HEIGHT, MOST_STATES, Figure, category, label_axis, quantity, tooltips
+from segcompare.report.figures.figure import (
+    MOST_HEIGHT,
+    MOST_STATES,
+    Figure,
+    category,
+    cell_size,
+    label_axis,
+    quantity,
+    tooltips,
+)
 
 _MOST_CHROMOSOMES = 60
 _MOST_FEATURES = 4
@@ -54,7 +63,7 @@ def features_figure(table: pl.DataFrame) -> Figure:
     features = table["feature"].unique(maintain_order=True).head(_MOST_FEATURES).to_list()
     frame = table.filter(pl.col("feature").is_in(features), pl.col(row).is_in(rows)).head(_MOST_POINTS)
 
-    step = min(18, MOST_HEIGHT / len(rows))
+    step = min(18, cell_size(len(rows), side=MOST_HEIGHT))
     x = quantity("fold_enrichment", "fold enrichment (1 is chance)", scale={"type": "sqrt"}, axis={"tickCount": 6})
     points = {
         "y": category(row, None, rows, axis=label_axis(rows, step, across=False) | {"grid": True}),

@@ -9,8 +9,8 @@ import polars as pl
 
 from segcompare.annotate.results import GeneResults
 from segcompare.core.arrays import Floats, Ints
-from segcompare.core.inputs import label_column
-from segcompare.core.palette import NEUTRAL, state_colors, visible
+from segcompare.core.compartments import labels_by_sign
+from segcompare.core.palette import NEUTRAL, drawn_colors
 from segcompare.core.scores import AGREEMENT, ARI, KAPPA, NMI
 from segcompare.report.figures.figure import (
     BLUES,
@@ -31,15 +31,16 @@ from segcompare.report.figures.figure import (
     tooltips,
     with_matches,
 )
-from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, Track, locus_figure
+from segcompare.report.figures.locus import Locus, locus_figure
 from segcompare.report.figures.sankey import sankey
 from segcompare.report.figures.shared import per_chromosome
+from segcompare.report.figures.tracks import Track, states_as_kinds
 from segcompare.report.words.states import answer, match_tables, methods
-from segcompare.states.changes import StateChanges
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
 
 _MOST_MARKS = 40
+_TOP_CHANGES = 10_000
 _SLIDER_STEPS = 20
 _MOST_MARGINS = 4
 _STATES_IN_A_SMALL_PANEL = 40
@@ -75,52 +76,59 @@ def figures(result: StateComparison, gene_results: GeneResults) -> list[Figure]:
     drawn = [score, sankey(result, rows, columns, note), *by_emissions, _enrichment(shown, evidence.margins)]
     if result.chromosomes.height > 1:
         drawn.append(per_chromosome(result.chromosomes, (NMI, ARI, AGREEMENT, KAPPA)))
-    if result.changes:
-        drawn.append(_locus(result, result.changes, gene_results))
+    if result.changes or result.pc1:
+        drawn.append(_locus(result, gene_results))
     return drawn
 
 
-def _locus(result: StateComparison, changes: StateChanges, gene_results: GeneResults) -> Figure:
-    """A state of B has the colour of its counterpart, so that what is alike looks alike."""
-    placed_a, placed_b = result.placed
-    given_colors = (
-        result.b.segments.colors | result.a.segments.colors if result.same_label else result.a.segments.colors
-    )
-    colors = dict(zip(placed_a.labels, state_colors(placed_a.labels, given_colors), strict=True))
+def _locus(result: StateComparison, gene_results: GeneResults) -> Figure:
     names_of_b = result.names_of_b()
-    of_both = state_colors(placed_a.labels + placed_b.labels, given_colors if result.same_label else {})
-    own_colors = of_both[len(colors) :]
-    for match, own_color in zip(result.matches.b, own_colors, strict=True):
-        colors.setdefault(names_of_b[match.state], colors[match.counterpart] if match.counterpart else own_color)
-    colors = {name: visible(color) for name, color in colors.items()} | {"switch": "#222222", "shift": NEUTRAL}
-
-    regions = changes.regions
+    colors = _colors(result)
+    labels = result.placed[0].labels, tuple(names_of_b.values())
     tracks = [
-        Track(name=result.names[0], spans=placed_a.runs.spans, kind=label_column(placed_a.labels, placed_a.runs.state)),
-        Track(
-            name=result.names[1],
-            spans=placed_b.runs.spans,
-            kind=label_column(tuple(names_of_b.values()), placed_b.runs.state),
-        ),
-        Track(name="changes", spans=result.scope.chroms.spans_of(regions), kind=regions["change"]),
+        Track(name=name, spans=placed.runs.spans, kind=states_as_kinds(own, placed.runs.state), is_sample=True)
+        for name, placed, own in zip(result.names, result.placed, labels, strict=True)
     ]
-    rows = changes.longest(MOST_TABLE_ROWS).select(
-        "chrom",
-        "start",
-        "end",
-        size_bp=pl.col("end") - pl.col("start"),
-        in_A="state_a",
-        in_B=pl.col("state_b").replace(names_of_b),
-        change="change",
-    )
-    table = DataTable(
-        caption="The longest changed regions",
-        rows=gene_results.with_genes(rows),
-        file="changes.bed",
-        rows_in_file=regions.height,
-    )
-    locus = Locus(scope=result.scope, tracks=tracks, colors=colors, tables=[table], flank=20_000)
-    return locus_figure("locus", "Each input's states, and under them the changes.", locus, gene_results, names_of_b)
+    tables = []
+    if result.pc1 and result.pc1_changes is not None:
+        if result.pc1.has_direction and (signal := result.a.segments.extent.signal):
+            kinds = labels_by_sign(result.a.segments, signal)
+            signals = zip(result.names, result.pc1.signals, strict=True)
+            tracks += [Track.of_signal(f"{name}: PC1", own, kinds) for name, own in signals]
+        rows = result.pc1_changes.sort("effect", descending=True, maintain_order=True)
+        tables.append(_table("The largest changes of PC1", rows.head(_TOP_CHANGES), "pc1.tsv", rows, gene_results))
+    if result.changes:
+        regions = result.changes.regions
+        tracks.append(Track(name="changes", spans=result.scope.chroms.spans_of(regions), kind=regions["change"]))
+        colors |= {"switch": "#222222", "shift": NEUTRAL}
+        rows = result.changes.longest(_TOP_CHANGES).select(
+            "chrom",
+            "start",
+            "end",
+            size_bp=pl.col("end") - pl.col("start"),
+            states=pl.format("{} to {}", "state_a", pl.col("state_b").replace(names_of_b)),
+            change="change",
+        )
+        tables.append(_table("The longest changed regions", rows, "changes.bed", regions, gene_results))
+    flank = max(20_000, 10 * result.a.segments.bin_size)
+    guide = "Each input's states, and under them the changes."
+    locus = Locus(guide=guide, scope=result.scope, tracks=tracks, colors=colors, tables=tables, flank=flank)
+    return locus_figure(locus, gene_results, names_of_b)
+
+
+def _table(caption: str, top: pl.DataFrame, file: str, rows: pl.DataFrame, gene_results: GeneResults) -> DataTable:
+    return DataTable(caption=caption, rows=gene_results.with_genes(top), file=file, rows_in_file=rows.height)
+
+
+def _colors(result: StateComparison) -> dict[str, str]:
+    """A state of B has the colour of its match, so that what is alike looks alike."""
+    labels_a, labels_b = (placed.labels for placed in result.placed)
+    given = result.b.segments.colors | result.a.segments.colors if result.same_label else result.a.segments.colors
+    colors = dict(zip(labels_a, drawn_colors(labels_a, given), strict=True))
+    own_colors = drawn_colors(labels_a + labels_b, given if result.same_label else {})[len(labels_a) :]
+    for match, name, own in zip(result.matches.b, result.names_of_b().values(), own_colors, strict=True):
+        colors.setdefault(name, colors[match.counterpart] if match.counterpart else own)
+    return colors
 
 
 def _weight_slider(result: StateComparison, gene_results: GeneResults) -> Widget:
@@ -232,8 +240,8 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
             if state:
                 cells += [(row, side, state, *cell) for cell in zip(marks, values_of[side][state], strict=True)]
     frame = pl.DataFrame(cells, schema=["row", "side", "state", "mark", "emission"], orient="row").drop_nans()
-    step = min(24, MOST_HEIGHT / len(rows))
-    width = min(30, 220 / len(marks))
+    step = min(24, cell_size(len(rows), side=MOST_HEIGHT))
+    width = min(30, cell_size(len(marks), side=220))
     scale = {
         "range": ["#fcfbfd", "#9e9ac8", "#3f007d"],
         "interpolate": "lab",

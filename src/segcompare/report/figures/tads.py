@@ -6,11 +6,14 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.results import GeneResults
-from segcompare.core.palette import BLUE, CHANGE_COLORS, GREEN, NEUTRAL, ORANGE
+from segcompare.core.palette import BLUE, CHANGE_COLORS, GAIN, GREEN, LOSS, NEUTRAL, ORANGE
 from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, MOC
 from segcompare.report.figures.figure import DataTable, Figure, Spec, category, quantity, tooltips
-from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, Track, locus_figure
+from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, locus_figure
+from segcompare.report.figures.points import diagonal
 from segcompare.report.figures.shared import per_chromosome
+from segcompare.report.figures.tracks import INSULATION, Track
+from segcompare.tads.boundaries import BOUNDARY_GENE_REACH
 from segcompare.tads.compare import TadComparison
 
 
@@ -18,6 +21,7 @@ def figures(result: TadComparison, gene_results: GeneResults) -> list[Figure]:
     return [
         _chance(result),
         _locus(result, gene_results),
+        *([] if result.strengths is None else [_strengths(result.strengths, result.names)]),
         _changes(result),
         per_chromosome(result.chromosomes, (JACCARD_UNTRIMMED, BOUNDARY_F1, MOC, DOMAIN_VI)),
         _curve(result),
@@ -95,15 +99,71 @@ def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
     for side, name, spans in zip("ab", result.names, result.spans, strict=True):
         change = result.domains.filter(side=side)["change"]
         tracks.append(Track(name=name, spans=spans[change.is_not_null().to_numpy()], kind=change.drop_nulls()))
-    rows = result.ranked_changes.head(MOST_TABLE_ROWS)
-    rows = gene_results.with_genes(rows.select("chrom", "start", "end", "change", "unmatched_bp", "near_a_gap"))
-    table = DataTable(
-        caption="The most changed regions", rows=rows, file="changes.bed", rows_in_file=result.changed_regions.height
-    )
+    rows = result.ranked_changes.select("chrom", "start", "end", "change", "unmatched_bp", "near_a_gap")
+    rows = gene_results.with_genes(rows.head(MOST_TABLE_ROWS))
+    tables = [
+        DataTable(
+            caption="The most changed regions",
+            rows=rows,
+            file="changes.bed",
+            rows_in_file=result.changed_regions.height,
+        )
+    ]
+    colors = dict(CHANGE_COLORS)
+    if result.signals and result.strengths is not None:
+        for name, signal in zip(result.names, result.signals, strict=True):
+            tracks.append(
+                Track.of_signal(f"{name}: insulation", signal.clipped(result.scope.kept), (INSULATION, INSULATION))
+            )
+        changed = result.strengths.filter(pl.col("change") != "same")
+        changed = changed.select(
+            "chrom", "start", end=pl.col("start") + 1, change="change", in_A="strength_a", in_B="strength_b"
+        )
+        tracks.append(Track(name="strength", spans=result.scope.chroms.spans_of(changed), kind=changed["change"]))
+        colors |= {INSULATION: BLUE, "stronger": GAIN, "weaker": LOSS}
+        rows = changed.sort(-(pl.col("in_B") - pl.col("in_A")).abs(), maintain_order=True)
+        rows = gene_results.with_genes(rows.head(MOST_TABLE_ROWS), reach=BOUNDARY_GENE_REACH)
+        tables.insert(
+            0,
+            DataTable(
+                caption="Boundaries that changed in strength",
+                rows=rows,
+                file="boundaries.tsv",
+                rows_in_file=changed.height,
+            ),
+        )
     flank = int(2 * max(facts.median_domain_bp for facts in result.inputs))
-    locus = Locus(scope=result.scope, tracks=tracks, colors=CHANGE_COLORS, tables=[table], flank=flank)
     guide = "Each bar is a domain, coloured by its change. Nested domains lie under each other, and gaps are white."
-    return locus_figure("domains", guide, locus, gene_results)
+    locus = Locus(
+        name="domains",
+        guide=guide,
+        scope=result.scope,
+        tracks=tracks,
+        colors=colors,
+        tables=tables,
+        flank=flank,
+        is_of_domains=True,
+    )
+    return locus_figure(locus, gene_results)
+
+
+def _strengths(strengths: pl.DataFrame, names: list[str]) -> Figure:
+    frame = strengths.select(pl.col("strength_a", "strength_b").round(2), "change").drop_nulls()
+    frame = frame.group_by(pl.all(), maintain_order=True).len("boundaries")
+    highest = 1.05 * float(frame.select("strength_a", "strength_b").to_numpy().max(initial=0.1))
+    scale = {"domain": [0, highest], "nice": False}
+    points = {
+        "x": quantity("strength_a", f"strength in {names[0]}", scale=scale),
+        "y": quantity("strength_b", f"strength in {names[1]}", scale=scale),
+        "color": category("change", None, ["stronger", "same", "weaker"], scale={"range": [GAIN, NEUTRAL, LOSS]}),
+        "tooltip": tooltips(frame),
+    }
+    layers = [diagonal(0, highest), {"mark": {"type": "circle", "size": 30, "opacity": 0.7}, "encoding": points}]
+    guide = f"Each point is a boundary that either set calls. Those above the dashed line are stronger in {names[1]}."
+    spec = {"width": 400, "height": 400, "layer": layers}
+    return Figure(
+        name="strength", title="Boundary strength", guide=guide, data=frame, spec=spec, data_name="strength_drawn"
+    )
 
 
 def _changes(result: TadComparison) -> Figure:

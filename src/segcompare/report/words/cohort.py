@@ -114,7 +114,10 @@ def _group_tables(result: CohortComparison) -> list[TextTable]:
         (score.name, number(test.within), number(test.between), significance(test.p))
         for score, test in result.groups.items()
     ]
-    return [TextTable("Within against between groups", ("score", "within", "between", "p"), rows, screen_rows=0)]
+    screen_rows = 0 if result.differences and result.differences.rows.height else 3
+    return [
+        TextTable("Within against between groups", ("score", "within", "between", "p"), rows, screen_rows=screen_rows)
+    ]
 
 
 def _methods(result: CohortComparison) -> list[str]:

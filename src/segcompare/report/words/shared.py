@@ -92,9 +92,12 @@ def gene_sentences(
 
 
 def _top(genes: pl.DataFrame) -> str:
-    """Those with a symbol come first, as a clone's name or an id tells a reader nothing."""
-    names = genes["gene"].head(1_000).unique(maintain_order=True).to_frame()
-    return ", ".join(names.sort(pl.col("gene").str.contains(_NO_SYMBOL), maintain_order=True)["gene"].head(_TOP_GENES))
+    return ", ".join(symbols_first(genes.head(1_000).unique("gene", maintain_order=True))["gene"].head(_TOP_GENES))
+
+
+def symbols_first(genes: pl.DataFrame) -> pl.DataFrame:
+    """A clone's name or an id tells a reader nothing."""
+    return genes.sort(pl.col("gene").str.contains(_NO_SYMBOL), maintain_order=True)
 
 
 def gene_tables(gene_results: GeneResults, names_after: Mapping[str, str] | None = None) -> list[TextTable]:
