@@ -22,7 +22,7 @@ with tempfile.TemporaryDirectory() as scratch:
     ratio, theirs, ours = statistics.median_low(rounds)
     print(f"{count} genomes {ours}  {ratio:.0f}x faster than pyranges1 would be ({theirs:.0f} s)")
 
-    sets = [*sorted(DATA.glob("tads/browser_hg19/*")), *sorted(DATA.glob("tads/replicates/*.bed")), TAD_PAIR[0]]
+    sets = sorted(DATA.glob("tads/callers/*.bed.gz"))
     commands = {
         "pair": [SEGCOMPARE, "tads", *TAD_PAIR, "--permutations", 0, *output],
         "cohort": [SEGCOMPARE, "cohort", "tads", *sets, *output],

@@ -10,10 +10,11 @@ import pytest
 import twins
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 from samples import TADS, flat_domains, frame, painted, read_tsv, scaled, segmentations, spans, tiling
 
 import segcompare as sc
-from segcompare.cohort import state_pairs, streams
+from segcompare.cohort import state_pairs, streams, tads
 from segcompare.cohort.design import Design
 from segcompare.cohort.groups import GroupTest, within_against_between
 from segcompare.core.scores import NMI, VI
@@ -274,13 +275,25 @@ def test_sums_that_wrap_around_still_give_exact_pairs(scale):
     assert pairs.select("compared_bp", "vi").rows() == [(pair.compared_bp, pair.scores["vi"]) for pair in expected]
 
 
-def test_the_command_s_processes_give_the_pairs_of_one_thread(tmp_path, cli):
-    files = [tmp_path / f"set{seed}.bed" for seed in range(64)]
-    for seed, file in enumerate(files):
-        frame(tiling(seed)).write_csv(file, separator="\t", include_header=False)
-    for threads in (1, 2):
-        cli("cohort", "tads", *files, "--no-report", "--threads", threads, "-o", tmp_path / str(threads))
-    assert (tmp_path / "1/pairs.tsv").read_bytes() == (tmp_path / "2/pairs.tsv").read_bytes()
+@settings(max_examples=150)
+@given(
+    st.lists(st.one_of(flat_domains(), spans()), min_size=3, max_size=4),
+    st.sampled_from([{}, {"tolerance": 0}, {"tolerance": 2_500}, {"flatten": "inner"}]),
+    st.sampled_from([None, {"chr1": 10**6}]),
+    st.none() | spans(most=3),
+)
+def test_the_compiled_loop_gives_the_scores_of_single_pairs(samples, options, sizes, excluded):
+    def pairs(domains_for_compiled_loops):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(tads, "_DOMAINS_FOR_COMPILED_LOOPS", domains_for_compiled_loops)
+            limits = {"chrom_sizes": sizes, "exclude": excluded and frame(excluded)}
+            return sc.compare_cohort("tads", map(frame, samples), format="bed", **options, **limits).pairs
+
+    try:
+        expected = pairs(10**9)
+    except sc.InputError:
+        assume(False)
+    assert_frame_equal(pairs(0), expected, rel_tol=1e-12, abs_tol=1e-12)
 
 
 def test_groups_that_bear_the_samples_names_go_by_them():

@@ -48,7 +48,6 @@ def _add_command(name: str, kind: type[StateCohortOptions | TadCohortOptions], p
             workers = Workers(
                 threads=options.thread_count,
                 executor=client,
-                may_start_processes=True,
                 progress=_bar("pairs") if shows_progress else None,
                 reading_progress=_bar("files") if shows_progress else None,
                 on_waiting=say,

@@ -1,17 +1,10 @@
-"""The loops over a cohort's events, compiled by Numba. Its import is slow, so only cohorts of states load it."""
+"""The loops over the events of a cohort of states."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import wraps
-from typing import TypeVar, cast
-
-import numba
 import numpy as np
 
+from segcompare.cohort.compiled import compiled
 from segcompare.cohort.streams import AXES, BLOCK_SHIFT, CODE_BITS, CODE_MASK, WINDOW_SHIFT
 from segcompare.core.arrays import Array, Floats, Ints
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 _LAST_EVENT = 2**63 - 1
 _SLOT_MASK = 2 ** (BLOCK_SHIFT - CODE_BITS) - 1
@@ -19,29 +12,7 @@ _SAMPLE_MASK = 2 ** (WINDOW_SHIFT - CODE_BITS) - 1
 _POSITION_MASK = 2 ** (64 - WINDOW_SHIFT) - 1
 
 
-def _compiled(function: Function) -> Function:
-    """Numba keeps the compiled code on disk. If it cannot be read or written there, it is compiled for this run."""
-    uncached = numba.njit(nogil=True)(function)
-    try:
-        cached = numba.njit(nogil=True, cache=True)(function)
-    except RuntimeError:  # No folder can keep it.
-        return cast(Function, uncached)
-
-    @wraps(function)
-    def call(*arguments: object) -> object:
-        try:
-            return cached(*arguments)
-        except MemoryError:
-            raise
-        except Exception:  # A damaged file can raise almost anything, and does so before the loop runs.
-            with suppress(Exception):
-                cached.recompile()  # This empties the cache, so that the next run can fill it again.
-            return uncached(*arguments)
-
-    return cast(Function, call)
-
-
-@_compiled
+@compiled
 def half_tables(first: Ints, second: Ints, skipped: Ints, codes: int, halves: Array) -> None:
     """Walk two blocks' streams together, and fill the half tables that state_pairs.py explains.
 
@@ -95,7 +66,7 @@ def half_tables(first: Ints, second: Ints, skipped: Ints, codes: int, halves: Ar
             place_of[side, last] = own_place
 
 
-@_compiled
+@compiled
 def events_of(events: Ints, slot: int, count: int) -> Ints:
     """The `count` events of one sample of a block. Every event is copied, but only these move the place on."""
     own, found = np.empty(count + 1, dtype=np.int64), 0
@@ -105,7 +76,7 @@ def events_of(events: Ints, slot: int, count: int) -> Ints:
     return own[:count]
 
 
-@_compiled
+@compiled
 def majority_runs(events: Ints, sets_of: Ints, sizes: Ints) -> Floats:
     """The runs of the most frequent state in sets of samples. `sets_of[sample]` are its sets, or -1 for none.
 
@@ -160,7 +131,7 @@ def majority_runs(events: Ints, sets_of: Ints, sizes: Ints) -> Floats:
     return np.array(rows).reshape(-1, 5)
 
 
-@_compiled
+@compiled
 def bases_in(events: Ints, first_event: int, spans: Ints, shared_code: Ints, bases: Array) -> None:
     """Add each sample's bases in sorted, disjoint spans to `bases[sample, span, shared_code[sample, code]]`.
 
@@ -194,7 +165,7 @@ def bases_in(events: Ints, first_event: int, spans: Ints, shared_code: Ints, bas
             bases[sample, span, current[sample]] += end - since[sample]
 
 
-@_compiled
+@compiled
 def variation(bases: Array, coordinates: Floats) -> Floats:
     """For each window: the variance of the samples' mean coordinates, and their cosine with those of the one before.
 

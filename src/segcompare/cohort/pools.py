@@ -1,9 +1,6 @@
 """What runs a cohort's tasks: any executor, or a Dask cluster, which can fail in ways that must be looked for."""
 
 import importlib.metadata
-import os
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, as_completed, wait
 from contextlib import contextmanager
@@ -102,27 +99,6 @@ def pool_of(executor: Executor | DaskClient, on_waiting: Callable[[str], None] |
         executor = executor.get_executor(pure=False)
     client = getattr(executor, "_client", None)
     return Cluster(cast("Client", client), executor, on_waiting) if isinstance(client, DaskClient) else Pool(executor)
-
-
-def processes(count: int) -> Executor:
-    """For work that holds the interpreter. They are started afresh, as Polars would hang in a forked process."""
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    return ProcessPoolExecutor(count, get_context("spawn"), initializer=_follow_the_parent)
-
-
-def _follow_the_parent() -> None:
-    """Leave Ctrl-C to the parent, and end if it is killed."""
-    from multiprocessing import parent_process
-
-    def end_with_it() -> None:
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_it, daemon=True).start()
 
 
 def _check_version(machine: str, version: object) -> None:

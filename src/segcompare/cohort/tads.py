@@ -1,8 +1,7 @@
-"""A cohort of TAD sets. Each pair is scored by the code of the two-file comparison."""
+"""A cohort of TAD sets."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,23 +9,21 @@ import polars as pl
 
 from segcompare.cohort.compare import Consensus, GroupFacts, Kind, SampleTrack
 from segcompare.cohort.loci import NumberLoci
-from segcompare.cohort.pools import processes
 from segcompare.cohort.statistic import mean_of
 from segcompare.cohort.tad_consensus import consensus_domains
 from segcompare.cohort.tad_loci import CohortBoundaries
-from segcompare.cohort.workers import PairScores, ScoredPair, Workers, pairs_of
+from segcompare.cohort.tad_pairs import TadContext, TadSample, score_tad_pairs
+from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import DomainSet
 from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
-from segcompare.core.prepare import Genome, Scope, scope_of
+from segcompare.core.prepare import Scope
 from segcompare.core.scores import BOUNDARY_CONTAINMENT, BOUNDARY_F1, JACCARD, TAD_SCORES, Score
-from segcompare.errors import NothingToCompareError
 from segcompare.tads.axis import ComparedAxis
-from segcompare.tads.compare import nesting_warnings, overlap_sets, tolerance_for
-from segcompare.tads.scores import score_domains, useful_threads
+from segcompare.tads.compare import nesting_warnings, tolerance_for
 from segcompare.tads.strength import median_strengths, setting_warnings
 from segcompare.units import first_few, format_bp
 
@@ -40,8 +37,8 @@ TADS = Kind(
     second_score=BOUNDARY_F1,
     confounders=("domains", "bin_size"),
 )
-_BLOCK_SIZE = 16
-_SETS_FOR_PROCESSES = 64  # The pairs of fewer are done before new processes would pay.
+_BLOCK_SIZE = 32
+_DOMAINS_FOR_COMPILED_LOOPS = 2_000_000  # Pairs with fewer in all are done before Numba would have started.
 _NO_DATA_BP = 5_000_000
 
 
@@ -66,22 +63,20 @@ class TadCohort:
         self.resolved_parameters: Record = {"consensus_tolerance": self.tolerance}
 
     def score_pairs(self, workers: Workers) -> PairScores:
-        domains_per_pair = 2 * sum(self.counts) / len(self.counts)
-        threads = useful_threads(domains_per_pair, workers.threads)
-        given = self._options
+        given, count = self._options, len(self._sets)
         options = DomainOptions({"tolerance": given.tolerance, "flatten": given.flatten, "log_base": given.log_base})
-        blocks = [
-            {index: _without_signal(self._sets[index]) for index in block}
-            for block in workers.blocks(len(self._sets), _BLOCK_SIZE)
-        ]
-        context = TadContext(self.scope.genome, options)
-        is_worth_processes = threads < workers.threads and len(self._sets) >= _SETS_FOR_PROCESSES
-        with ExitStack() as stack:
-            executor = workers.executor
-            if executor is None and workers.may_start_processes and is_worth_processes:
-                executor = stack.enter_context(processes(min(workers.threads, len(blocks))))
-            workers = replace(workers, threads=threads, executor=executor)
-            return workers.score_all_pairs(score_tad_pairs, context, blocks, len(self._sets))
+        one_of_each_bin_size = {one.bin_size: one for one in self._sets}.values()
+        is_large = (count - 1) * sum(self.counts) >= _DOMAINS_FOR_COMPILED_LOOPS
+
+        def sample(index: int) -> TadSample:
+            one = self._sets[index]
+            tolerances = {tolerance_for((one, other), options) for other in one_of_each_bin_size if is_large}
+            return TadSample.of(one, self._axis, self._placed[index], tolerances)
+
+        blocks = [{index: sample(index) for index in block} for block in workers.blocks(count, _BLOCK_SIZE)]
+        context = TadContext(self.scope.genome, options, self._axis.borders)
+        workers = workers if is_large else replace(workers, threads=1)
+        return workers.score_all_pairs(score_tad_pairs, context, blocks, count)
 
     def domains_of(self, sample: int) -> Intervals:
         return self._axis.ruler.expand(self._placed[sample])
@@ -139,32 +134,6 @@ class TadCohort:
         if len(bin_sizes) > 1:
             warnings.append(f"the bin sizes differ ({first_few(bin_sizes)}), and scores follow them")
         return warnings + _depth_warnings(scores[leading_score], self.counts)
-
-
-@dataclass(frozen=True, eq=False)
-class TadContext:
-    genome: Genome
-    options: DomainOptions
-
-
-def _without_signal(domains: DomainSet) -> DomainSet:
-    return replace(domains, extent=replace(domains.extent, signal=None))
-
-
-def score_tad_pairs(context: TadContext, first: dict[int, DomainSet], second: dict[int, DomainSet]) -> PairScores:
-    return {(one, other): _scored(context, first[one], second[other]) for one, other in pairs_of(first, second)}
-
-
-def _scored(context: TadContext, a: DomainSet, b: DomainSet) -> ScoredPair:
-    options = context.options
-    try:
-        extents = a.extent, b.extent
-        axis = ComparedAxis(scope_of(extents, context.genome).where_known(extents))
-        sets = overlap_sets(axis, a, b, options.flatten)
-    except NothingToCompareError:
-        return ScoredPair.of(0, {})
-    scores = score_domains(axis, sets, tolerance_for((a, b), options), options.log_base)
-    return ScoredPair.of(int(scores.shared_bp.sum()), scores.genome())
 
 
 def _with_data(domains: Intervals) -> Intervals:

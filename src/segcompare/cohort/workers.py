@@ -32,14 +32,10 @@ PairScores = dict[tuple[int, int], ScoredPair]
 
 @dataclass(frozen=True, kw_only=True)
 class Workers:
-    """Without an `executor`, `threads` do the work.
-
-    Only the command `may_start_processes`: a new process imports the main script, which a user's may not allow.
-    """
+    """Without an `executor`, `threads` do the work."""
 
     threads: int
     executor: Executor | DaskClient | None = None
-    may_start_processes: bool = False
     progress: Progress | None = None
     reading_progress: Progress | None = None
     on_waiting: Callable[[str], None] | None = None

@@ -63,7 +63,8 @@ def _common_divisor(lengths: Ints) -> int | None:
     """Cut rows fit no size. The best size must fit most; of those that fit about as many, take the largest."""
     probes = set(lengths[:: len(lengths) // 12 + 1].tolist())
     sizes = {size for length in probes for size in _divisors(length) if size >= _SMALLEST_BIN}
-    share = {size: np.count_nonzero(lengths % size == 0) / len(lengths) for size in sizes}
+    values, counts = np.unique(lengths, return_counts=True)
+    share = {size: counts[values % size == 0].sum() / len(lengths) for size in sizes}
     best = max(share.values(), default=0)
     if best < 0.6 or best * len(lengths) < 2:
         return None

@@ -61,10 +61,12 @@ def sniff(data: bytes, *, numeric: bool) -> Dialect:
     if width == 1:  # With a label per line, the data starts at the first one that recurs.
         counts = Counter(cells[0] for cells in rows.values())
         first = min(first, next((at for at, cells in rows.items() if counts[cells[0]] > 1), first))
-    chroms = {cells[0] for cells in rows.values() if _is_data(cells, width) and not is_number(cells[0])}
-    first = next((at for at in rows if at < first and _is_broken_row(lines[at], chroms)), first)
+    if above := [at for at in rows if at < first]:
+        chroms = {cells[0] for cells in rows.values() if _is_data(cells, width) and not is_number(cells[0])}
+        first = next((at for at in above if _is_broken_row(lines[at], chroms)), first)
     sample = [cells for at, cells in rows.items() if at >= first]
-    quoted = separator in ",;" or any(re.search(f'(?:^|[\t{separator}])"', lines[at]) for at in rows if at >= first)
+    opens_a_quote = re.compile(f'(?:^|[\t{separator}])"')
+    quoted = separator in ",;" or any(map(opens_a_quote.search, (lines[at] for at in rows if at >= first)))
     header = _header(head[:first], separator, sample, _all_cells(lines[first], separator)) if sample else []
     titles = max(0, sum(at < first for at in rows) - bool(header))
     return Dialect(separator, quoted, first, titles, header, head, sample)
@@ -84,7 +86,9 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def without_empty_end(cells: list[str]) -> list[str]:
-    filled = max((at + 1 for at, cell in enumerate(cells) if cell), default=0)
+    filled = len(cells)
+    while filled and not cells[filled - 1]:
+        filled -= 1
     return cells[:filled]
 
 

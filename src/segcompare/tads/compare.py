@@ -101,7 +101,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
     sets = overlap_sets(axis, a, b, options.flatten)
     by_chromosome = score_domains(axis, sets, tolerance, options.log_base)
     scores = by_chromosome.genome()
-    compared_bp = int(by_chromosome.shared_bp.sum())
+    compared_bp = int(by_chromosome.sums.shared_bp.sum())
     compared_bins = max(1, compared_bp / min(a.bin_size, b.bin_size))
 
     on_genome_a, on_genome_b = axis.ruler.expand(sets.a), axis.ruler.expand(sets.b)

@@ -1,12 +1,11 @@
-"""The scores of two TAD sets. The observed pair, its permutations and a cohort's pairs all run this code."""
+"""The scores of two TAD sets, from sums over each chromosome."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Floats, Ints, ratio, sum_by
+from segcompare.core.arrays import Array, Floats, Ints, defined, ratio, sum_by
 from segcompare.core.intervals import Intervals, Overlaps, covered_by, overlap_batches, overlaps, refine
 from segcompare.core.scores import (
     BOUNDARY_CONTAINMENT,
@@ -19,7 +18,6 @@ from segcompare.core.scores import (
     MOC,
     TAD_SCORES,
     VI_WITH_GAPS,
-    Score,
     Scores,
     jaccard,
     vi_terms,
@@ -78,83 +76,104 @@ class DomainOverlaps:
         return vi_terms(self.pairs.size, self.trimmed.size_a[self.pairs.a], self.trimmed.size_b[self.pairs.b])
 
 
-class Fraction(NamedTuple):
-    """A score as a numerator and a denominator per chromosome, so that the genome's value is a ratio of sums."""
+class Sums(NamedTuple):
+    """Each is an array [..., chromosome]. Those from `vi` on are NaN for nested sets.
 
-    numerator: Array
-    denominator: Array
-    genome_denominator: int | None = None  # This is set where it is not the sum.
+    Pieces are the domains and the gaps between them. The variations of information are in nats, times the bases.
+    """
+
+    domains: Array
+    best_whole: Array
+    left_by_trimming: Array
+    best_trimmed: Array
+    shared_bp: Array
+    boundaries_a: Array
+    boundaries_b: Array
+    matched: Array
+    vi: Array
+    length: Array
+    pieces_a: Array
+    pieces_b: Array
+    concordance: Array
+    bp_distance: Array
+    vi_with_gaps: Array
 
 
-@dataclass(frozen=True, eq=False)
 class ChromosomeScores:
-    shared_bp: Floats
-    fractions: dict[Score, Fraction]
+    """Each score is a numerator and a denominator per chromosome, so that the genome's value is a ratio of sums."""
+
+    def __init__(self, sums: Sums, log_base: str) -> None:
+        self.sums = sums
+        unit, both = NATS_PER_UNIT[log_base], sums.boundaries_a + sums.boundaries_b
+        mean_pieces = np.sqrt(sums.pieces_a * sums.pieces_b)
+        moc = np.where(mean_pieces > 1, ratio(sums.concordance - 1, mean_pieces - 1), 1)
+        self._fractions = {
+            JACCARD: (sums.best_trimmed, sums.left_by_trimming),
+            JACCARD_UNTRIMMED: (sums.best_whole, sums.domains),
+            BOUNDARY_F1: (2 * sums.matched, both),
+            BOUNDARY_JACCARD: (sums.matched, both - sums.matched),
+            BOUNDARY_CONTAINMENT: (sums.matched, np.minimum(sums.boundaries_a, sums.boundaries_b)),
+            DOMAIN_VI: (sums.vi / unit, sums.shared_bp),
+            MOC: (moc * sums.length, sums.length),
+            BP_DISTANCE: (sums.bp_distance, sums.length),
+            VI_WITH_GAPS: (sums.vi_with_gaps / unit, sums.length),
+        }
+
+    def of_genome(self) -> Floats:
+        """[score, ...] in the order of TAD_SCORES; NaN where one is undefined."""
+        numerators, denominators = (
+            np.array([self._fractions[score] for score in TAD_SCORES]).sum(axis=-1).swapaxes(0, 1)
+        )
+        fewer = np.minimum(self.sums.boundaries_a.sum(axis=-1), self.sums.boundaries_b.sum(axis=-1))
+        denominators[TAD_SCORES.index(BOUNDARY_CONTAINMENT)] = fewer
+        return ratio(numerators, denominators)
 
     def genome(self) -> Scores:
-        scores: Scores = dict.fromkeys(TAD_SCORES)
-        for score, fraction in self.fractions.items():
-            if total := fraction.genome_denominator or fraction.denominator.sum():
-                scores[score] = float(fraction.numerator.sum() / total)
-        return scores
+        return dict(zip(TAD_SCORES, map(defined, self.of_genome()), strict=True))
 
     def columns(self) -> dict[str, Floats]:
         """Each score per chromosome; NaN where it is undefined."""
-        columns = {score.name: np.full(len(self.shared_bp), np.nan) for score in TAD_SCORES}
-        return columns | {
-            score.name: ratio(fraction.numerator, fraction.denominator) for score, fraction in self.fractions.items()
-        }
+        return {score.name: ratio(*self._fractions[score]) for score in TAD_SCORES}
 
 
-def score_domains(axis: ComparedAxis, sets: DomainOverlaps, tolerance: int, log_base: str) -> ChromosomeScores:
+def sums_of(axis: ComparedAxis, sets: DomainOverlaps, tolerance: int) -> Sums:
     a, b, whole, trimmed = sets.a, sets.b, sets.whole, sets.trimmed
     of_a, of_b = axis.by_chromosome(a), axis.by_chromosome(b)
-    left_by_trimming = of_a.sum(trimmed.size_a > 0) + of_b.sum(trimmed.size_b > 0)
-    fractions = {
-        JACCARD: Fraction(of_a.sum(trimmed.best_a) + of_b.sum(trimmed.best_b), left_by_trimming),
-        JACCARD_UNTRIMMED: Fraction(of_a.sum(whole.best_a) + of_b.sum(whole.best_b), of_a.count + of_b.count),
-        **_boundary_fractions(axis, a, b, tolerance),
-    }
-    if not sets.flat:
-        blocks = a.merged(touching=False)
-        return ChromosomeScores(axis.by_chromosome(blocks).sum(covered_by(blocks, b)), fractions)
-
-    shared_bp = of_a.sum(trimmed.size_a)
-    unit = NATS_PER_UNIT[log_base]
-    vi_by_domain = np.bincount(sets.pairs.a, sets.vi_terms(), len(a))
-    fractions[DOMAIN_VI] = Fraction(of_a.sum(vi_by_domain) / unit, shared_bp)
-    fractions |= _piece_fractions(axis, axis.piece_edges(a), axis.piece_edges(b), unit)
-    return ChromosomeScores(shared_bp, fractions)
-
-
-def _boundary_fractions(axis: ComparedAxis, a: Intervals, b: Intervals, tolerance: int) -> dict[Score, Fraction]:
     ours, theirs = axis.boundaries(a, tolerance), axis.boundaries(b, tolerance)
-    of_a, of_b = axis.boundaries_by_chromosome(ours), axis.boundaries_by_chromosome(theirs)
-    shared = of_a.sum(matched(ours, theirs, tolerance))
-    both = of_a.count + of_b.count
-    return {
-        BOUNDARY_F1: Fraction(2 * shared, both),
-        BOUNDARY_JACCARD: Fraction(shared, both - shared),
-        BOUNDARY_CONTAINMENT: Fraction(shared, np.minimum(of_a.count, of_b.count), min(len(ours), len(theirs))),
+    of_ours = axis.boundaries_by_chromosome(ours)
+    sums = {
+        "domains": of_a.count + of_b.count,
+        "best_whole": of_a.sum(whole.best_a) + of_b.sum(whole.best_b),
+        "left_by_trimming": of_a.sum(trimmed.size_a > 0) + of_b.sum(trimmed.size_b > 0),
+        "best_trimmed": of_a.sum(trimmed.best_a) + of_b.sum(trimmed.best_b),
+        "boundaries_a": of_ours.count,
+        "boundaries_b": axis.boundaries_by_chromosome(theirs).count,
+        "matched": of_ours.sum(matched(ours, theirs, tolerance)),
     }
+    if sets.flat:
+        vi = of_a.sum(np.bincount(sets.pairs.a, sets.vi_terms(), len(a)))
+        return Sums(**sums, shared_bp=of_a.sum(trimmed.size_a), vi=vi, **_sums_of_pieces(axis, a, b))
+    blocks = a.merged(touching=False)
+    sums["shared_bp"] = axis.by_chromosome(blocks).sum(covered_by(blocks, b))
+    return Sums(**dict.fromkeys(Sums._fields, np.full(len(of_a.count), np.nan)) | sums)
 
 
-def _piece_fractions(axis: ComparedAxis, edges_a: Ints, edges_b: Ints, unit: float) -> dict[Score, Fraction]:
-    """The scores that take gaps as pieces too, each chromosome weighted by its length."""
+def _sums_of_pieces(axis: ComparedAxis, a: Intervals, b: Intervals) -> dict[str, Array]:
+    edges_a, edges_b = axis.piece_edges(a), axis.piece_edges(b)
     start, pairs = refine(edges_a, edges_b)
     shared = pairs.size.astype(float)
     size_a = np.diff(edges_a).astype(float)[pairs.a]
     size_b = np.diff(edges_b).astype(float)[pairs.b]
     of_pairs = ByChromosome(start.searchsorted(axis.borders))
-    length = np.diff(axis.borders)
-
-    pieces_a = np.diff(edges_a.searchsorted(axis.borders))
-    pieces_b = np.diff(edges_b.searchsorted(axis.borders))
-    mean_pieces = np.sqrt(pieces_a * pieces_b)
-    concordance = of_pairs.sum(shared * shared / (size_a * size_b))
-    moc = np.where(mean_pieces > 1, ratio(concordance - 1, mean_pieces - 1), 1)
     return {
-        MOC: Fraction(moc * length, length),
-        BP_DISTANCE: Fraction(of_pairs.sum(shared * (1 - shared / np.maximum(size_a, size_b))), length),
-        VI_WITH_GAPS: Fraction(of_pairs.sum(vi_terms(shared, size_a, size_b)) / unit, length),
+        "length": np.diff(axis.borders),
+        "pieces_a": np.diff(edges_a.searchsorted(axis.borders)),
+        "pieces_b": np.diff(edges_b.searchsorted(axis.borders)),
+        "concordance": of_pairs.sum(shared * shared / (size_a * size_b)),
+        "bp_distance": of_pairs.sum(shared * (1 - shared / np.maximum(size_a, size_b))),
+        "vi_with_gaps": of_pairs.sum(vi_terms(shared, size_a, size_b)),
     }
+
+
+def score_domains(axis: ComparedAxis, sets: DomainOverlaps, tolerance: int, log_base: str) -> ChromosomeScores:
+    return ChromosomeScores(sums_of(axis, sets, tolerance), log_base)

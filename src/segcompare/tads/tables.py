@@ -74,11 +74,11 @@ def ranked_changes(changed_regions: pl.DataFrame, near_a_gap: Mask) -> pl.DataFr
 def chromosome_table(axis: ComparedAxis, sets: DomainOverlaps, scores: ChromosomeScores) -> pl.DataFrame:
     def coverage(spans: Intervals) -> Floats:
         blocks = spans.merged(touching=False)
-        return ratio(scores.shared_bp, axis.by_chromosome(blocks).sum(blocks.size))
+        return ratio(scores.sums.shared_bp, axis.by_chromosome(blocks).sum(blocks.size))
 
     columns: dict[str, Array | pl.Series] = {
         "chrom": pl.Series(axis.scope.chroms.names),
-        "compared_bp": scores.shared_bp.astype(np.int64),
+        "compared_bp": scores.sums.shared_bp.astype(np.int64),
         **scores.columns(),
         "coverage_a": coverage(sets.a),
         "coverage_b": coverage(sets.b),
