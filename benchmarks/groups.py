@@ -26,9 +26,9 @@ with tempfile.TemporaryDirectory() as out:
                 f"  {name} --genes": command + GENES,
                 f"  {name} --features": command + FEATURES,
             }
-    tables = ["--no-report", "-o", f"{out}/result"]
+    output = ["-o", f"{out}/result"]
     costs = in_turn(
-        {name: [SEGCOMPARE, *words, *tables] for name, words in commands.items()}, rounds=3 if count < 200 else 1
+        {name: [SEGCOMPARE, *words, *output] for name, words in commands.items()}, rounds=3 if count < 200 else 1
     )
 for name, cost in costs.items():
     if not name.startswith(" "):
