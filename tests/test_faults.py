@@ -251,3 +251,17 @@ def test_the_report_carries_the_licences_of_its_scripts(tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "University of Washington Interactive Data Lab" in page
     assert "Mike Bostock" in page
+
+
+@pytest.mark.parametrize(("schema", "version"), [("1.0", "0.1.0"), ("1.1", "0.2.0")])
+def test_the_folder_of_an_earlier_release_is_recognised(schema, version, tmp_path, cli):
+    summary = {
+        "tool": "segcompare",
+        "schema_version": schema,
+        "version": version,
+        "outputs": ["changes.bed", "old.tsv"],
+    }
+    for name in ("summary.json", *summary["outputs"]):
+        (tmp_path / name).write_text(json.dumps(summary))
+    assert cli(*tads_into(tmp_path)).code == 0
+    assert not (tmp_path / "old.tsv").exists()
