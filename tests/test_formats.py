@@ -213,12 +213,16 @@ def test_one_sample_of_a_statebyline_folder(write):
         sc.read_states(folder, bin_size=200)
 
 
-def test_bigbed(tmp_path, monkeypatch):
+def test_bigbed(tmp_path):
     pybigtools = pytest.importorskip("pybigtools")
     pybigtools.open(str(tmp_path / "x.bb"), "w").write({"chr1": 800}, iter(TWO_STATES))
     assert sc.read_states(tmp_path / "x.bb").to_frame().rows() == TWO_STATES
+
+
+def test_bigbed_without_its_library_says_how_to_go_on(tmp_path, monkeypatch):
+    (tmp_path / "x.bb").write_bytes(b"\xeb\xf2\x89\x87" + bytes(60))
     monkeypatch.setitem(sys.modules, "pybigtools", None)
-    with pytest.raises(sc.InputError, match="need the package pybigtools"):
+    with pytest.raises(sc.InputError, match=r"need the package pybigtools.*Python 3\.13.*bigBedToBed"):
         sc.read_states(tmp_path / "x.bb")
 
 

@@ -22,6 +22,8 @@ def cases(name):
 
 @pytest.mark.parametrize("case", cases("files.tsv"), ids=lambda case: f"{case['kind']}-{Path(case['file']).name}")
 def test_each_file_is_read_or_refused_as_expected(case, data, cli):
+    if case["file"].endswith((".bb", ".bw")):
+        pytest.importorskip("pybigtools")
     outcome = cli("convert", case["kind"], data / case["file"], *case["options"].split())
     if case["refusal_names"]:
         assert (outcome.code, outcome.out, outcome.err.count("\n")) == (1, "", 1)

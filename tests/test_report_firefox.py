@@ -7,6 +7,8 @@ from reports import result_of
 
 webdriver = pytest.importorskip("selenium.webdriver")
 waiting = pytest.importorskip("selenium.webdriver.support.wait")
+# Selenium leaves the driver's answer to its shutdown request open.
+pytestmark = pytest.mark.filterwarnings("ignore:Implicitly cleaning up <HTTPError 405:ResourceWarning")
 
 
 class Page:

@@ -7,7 +7,7 @@ jobs:
     runs-on: ubuntu-latest
     strategy:
       matrix:
-        python: ["3.11", "3.13"]
+        python: ["3.13", "3.14", "3.15"]
     container: python:${{ matrix.python }}-bookworm
     steps:
       - uses: actions/checkout@v4

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from segcompare.annotate.features import Feature
 from segcompare.annotate.genes import Genes
 from segcompare.annotate.results import GenesAndFeatures
-from segcompare.api.reading import Read, with_names
+from segcompare.api.reading import with_names
 from segcompare.core.builds import build_mismatches, chromosome_lengths
 from segcompare.core.comparison import Comparison, InputFacts
 from segcompare.core.compartments import GenePositions
@@ -20,8 +19,6 @@ from segcompare.core.prepare import Genome, Scope, no_common_chromosome
 from segcompare.errors import InputError, flag
 from segcompare.io.readers import read_features, read_transcripts
 from segcompare.units import first_few, format_bp
-
-Found = TypeVar("Found", bound=Comparison[InputFacts])
 
 _MAY_LACK = 0.04  # Y, the mitochondrion and the scaffolds often have no genes or peaks. They are less of a genome.
 
@@ -63,7 +60,7 @@ class GeneAndFeatureFiles:
         features = [Feature(one.name, chroms.move_here(one.spans, one.chroms)[0]) for one in self.features]
         return GenesAndFeatures(genes=Genes(self.transcripts, chroms) if self.transcripts else None, features=features)
 
-    def recorded_in(self, found: Found) -> Found:
+    def recorded_in[Found: Comparison[InputFacts]](self, found: Found) -> Found:
         records = {
             "genes": self.transcripts.origin.record() if self.transcripts else None,
             "features": [one.origin.record() for one in self.features] or None,
@@ -72,7 +69,7 @@ class GeneAndFeatureFiles:
         return replace(found, side_files=side_files, parameters=found.parameters | records)
 
 
-def _checked(one: Read, scope: Scope, inputs: Sequence[InputExtent], build_check: bool) -> Read:
+def _checked[Read: GenomeInput](one: Read, scope: Scope, inputs: Sequence[InputExtent], build_check: bool) -> Read:
     """With a warning if it has nothing on much of what is compared."""
     row = one.chroms.find(scope.chroms.keys)
     if (row < 0).all():

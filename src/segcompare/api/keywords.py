@@ -3,16 +3,13 @@
 import inspect
 import textwrap
 from collections.abc import Callable
-from typing import TypeVar
 
 from segcompare.core.option import Options
 from segcompare.core.options import ReadOptions
 from segcompare.errors import with_keywords
 
-Function = TypeVar("Function", bound=Callable[..., object])
 
-
-def documented(*classes: type[Options]) -> Callable[[Function], Function]:
+def documented[Function: Callable[..., object]](*classes: type[Options]) -> Callable[[Function], Function]:
     """Add to a function's docstring each of its keywords that these classes declare, in the words of --help."""
     meanings = {option.name: with_keywords(option.help) for kind in classes for option in kind.declared()}
     per_input = {option.name for option in ReadOptions.declared()}

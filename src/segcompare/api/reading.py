@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from segcompare.api.keywords import documented
 from segcompare.core.inputs import DomainSet, Emissions, GenomeInput, Segmentation
@@ -28,9 +28,7 @@ from segcompare.io.readers import read_domain_set, read_segmentation
 from segcompare.io.rows import Input
 from segcompare.units import Size, one_line
 
-Read = TypeVar("Read", bound=GenomeInput)
-Named = TypeVar("Named", bound=GenomeInput | Emissions)
-Reader = Callable[[Input, Genome], Read]
+type Reader[Read] = Callable[[Input, Genome], Read]
 
 
 @documented(ReadOptions, CommonOptions)
@@ -88,7 +86,7 @@ def side(given: Given, letter: str) -> Input:
     return Input(source=given[letter], options=ReadOptions.of_side(given, letter))
 
 
-def read_inputs(
+def read_inputs[Read: GenomeInput](
     inputs: Sequence[Input], read: Reader[Read], options: CommonOptions, progress: Progress | None = None
 ) -> tuple[list[Read], Scope]:
     """Read all at once, check that they fit each other, name them, and find the part of the genome to compare.
@@ -137,7 +135,9 @@ def read_inputs(
     return named, scope_of([one.extent for one in named], genome)
 
 
-def read_pair(a: Input, b: Input, read: Reader[Read], options: CommonOptions) -> tuple[Read, Read, Scope]:
+def read_pair[Read: GenomeInput](
+    a: Input, b: Input, read: Reader[Read], options: CommonOptions
+) -> tuple[Read, Read, Scope]:
     """`read_inputs`, with a frame called after its side."""
 
     def read_side(one: Input, genome: Genome) -> Read:
@@ -151,7 +151,9 @@ def read_pair(a: Input, b: Input, read: Reader[Read], options: CommonOptions) ->
     return first, second, scope
 
 
-def with_names(inputs: Sequence[Named], names: Sequence[str | None] | None) -> list[Named]:
+def with_names[Named: GenomeInput | Emissions](
+    inputs: Sequence[Named], names: Sequence[str | None] | None
+) -> list[Named]:
     """Under the user's names, or else their own. Equal ones gain their folder's name or, failing that, a number."""
     given = names or [None] * len(inputs)
     _check_names(given, len(inputs))

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Generic, TypeVar
+from typing import TYPE_CHECKING, BinaryIO
 
 import polars as pl
 
@@ -30,10 +30,8 @@ if TYPE_CHECKING:
 
 SCHEMA_VERSION = "1.2"
 
-Found = TypeVar("Found", bound=Comparison[InputFacts], covariant=True)
 
-
-class Result(ABC, Generic[Found]):
+class Result[Found: Comparison[InputFacts]](ABC):
     """The public face of a comparison."""
 
     def __init__(self, found: Found, command: str, gene_results: GeneResults | None = None, threads: int = 1) -> None:

@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
-from typing import TypeVar, cast
+from typing import cast
 
 import numba
 
-Function = TypeVar("Function", bound=Callable[..., object])
 
-
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., object]](function: Function) -> Function:
     """Numba keeps the compiled code on disk. If it cannot be read or written there, it is compiled for this run."""
     uncached = numba.njit(nogil=True, error_model="numpy")(function)
     try:
@@ -32,6 +30,6 @@ def compiled(function: Function) -> Function:
     return cast(Function, call)
 
 
-def part_of_a_loop(function: Function) -> Function:
+def part_of_a_loop[Function: Callable[..., object]](function: Function) -> Function:
     """For a function that only compiled ones of the same file call, and that is kept on disk with them."""
     return cast(Function, numba.njit(error_model="numpy")(function))

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TypeVar
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from segcompare.errors import InputError
 from segcompare.limits import MAX_GROUPS
 from segcompare.units import first_few
 
-Item = TypeVar("Item")
 Column = Sequence[str | None]
 
 
@@ -66,7 +64,7 @@ def _division(labels: Array) -> bytes:
     return text.translate(bytes.maketrans(order, bytes(range(len(order)))))
 
 
-def _grouped(items: Iterable[tuple[Item, Hashable]]) -> list[list[Item]]:
+def _grouped[Item](items: Iterable[tuple[Item, Hashable]]) -> list[list[Item]]:
     by_key = defaultdict(list)
     for item, key in items:
         by_key[key].append(item)

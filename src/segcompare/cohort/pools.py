@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, as_completed, wait
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Protocol, TypeVar, cast, runtime_checkable
+from typing import TYPE_CHECKING, Protocol, cast, runtime_checkable
 
 from segcompare.errors import InputError
 from segcompare.version import __version__
@@ -13,7 +13,6 @@ from segcompare.version import __version__
 if TYPE_CHECKING:
     from distributed import Client
 
-Value = TypeVar("Value")
 
 _POLL_SECONDS = 2
 
@@ -27,11 +26,11 @@ class Pool:
     def __init__(self, executor: Executor) -> None:
         self.executor = executor
 
-    def send(self, value: Value) -> Value:
+    def send[Value](self, value: Value) -> Value:
         """The value as an argument of many tasks."""
         return value
 
-    def results(self, futures: Sequence[Future[Value]]) -> Iterator[Value]:
+    def results[Value](self, futures: Sequence[Future[Value]]) -> Iterator[Value]:
         return (future.result() for future in as_completed(futures))
 
 
@@ -53,12 +52,12 @@ class Cluster(Pool):
             _check_version(f"the Dask scheduler at {self._address}", version)
             self._look_at_workers()
 
-    def send(self, value: Value) -> Value:
+    def send[Value](self, value: Value) -> Value:
         """As a task that returns it. Unlike scattered data, that survives the death of a worker."""
         with self._scheduler_may_vanish():
             return cast(Value, self._client.submit(partial(_returned, value), pure=False))
 
-    def results(self, futures: Sequence[Future[Value]]) -> Iterator[Value]:
+    def results[Value](self, futures: Sequence[Future[Value]]) -> Iterator[Value]:
         pending = set(futures)
         while pending:
             done, pending = wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
@@ -107,5 +106,5 @@ def _check_version(machine: str, version: object) -> None:
         raise InputError(f"{machine} {has}; install segcompare {__version__} there, and start it again")
 
 
-def _returned(value: Value) -> Value:
+def _returned[Value](value: Value) -> Value:
     return value

@@ -6,14 +6,11 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from segcompare.cohort.pools import DaskClient, pool_of
 from segcompare.core.scores import Scores
 from segcompare.core.threads import Progress
-
-Block = TypeVar("Block")
-Context = TypeVar("Context")
 
 
 class ScoredPair(NamedTuple):
@@ -45,7 +42,7 @@ class Workers:
         count = max(math.ceil(samples / largest), min(self.threads, samples // 2))
         return [range(samples * part // count, samples * (part + 1) // count) for part in range(count)]
 
-    def score_all_pairs(
+    def score_all_pairs[Context, Block](
         self,
         work: Callable[[Context, Block, Block], PairScores],
         context: Context,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Generic, TypeVar
 
 from segcompare.core.origin import Origin, Record
 from segcompare.units import first_few
@@ -65,11 +64,8 @@ class InputFacts:
         return record
 
 
-Facts = TypeVar("Facts", bound=InputFacts, covariant=True)
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Comparison(Generic[Facts]):
+class Comparison[Facts: InputFacts]:
     """`side_files` are the other files that were read. `own_warnings` come on top of those of the readers."""
 
     inputs: tuple[Facts, ...]

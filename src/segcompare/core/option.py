@@ -8,14 +8,11 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, SupportsFloat, SupportsIndex, TypeVar, cast
+from typing import Any, SupportsFloat, SupportsIndex, cast
 
 from segcompare.errors import UsageError, flag
 from segcompare.limits import MAX_MARGINS, MAX_NAME_CHARS
 from segcompare.units import NATS_PER_UNIT, Size, parse_size
-
-Checked = TypeVar("Checked")
-Item = TypeVar("Item")
 
 Whole = SupportsIndex | str
 Number = SupportsFloat | str
@@ -26,7 +23,7 @@ class ExpectedError(Exception):
 
 
 @dataclass(eq=False)
-class Option(Generic[Checked]):
+class Option[Checked]:
     """A field that is set to what a user gives, and reads as the checked value. None stands for the default.
 
     An option without a `metavar` is a switch. `flag` is only needed where it does not follow from the name.
@@ -72,7 +69,7 @@ class Options:
         return {option.name: getattr(self, option.name) for option in self.declared() if option.in_parameters}
 
 
-def as_given(value: Item) -> Item:
+def as_given[Item](value: Item) -> Item:
     """For a file or a frame, which its reader checks."""
     return value
 
@@ -201,7 +198,7 @@ def renames(given: Mapping[str, str] | Iterable[str]) -> dict[str, str]:
     return renamed
 
 
-def sources(given: Mapping[str, Item] | Iterable[Item] | Item) -> dict[str, Item] | list[Item]:
+def sources[Item](given: Mapping[str, Item] | Iterable[Item] | Item) -> dict[str, Item] | list[Item]:
     """One file or frame, several, or several by name."""
     if isinstance(given, Mapping):
         return {str(name): source for name, source in given.items()}

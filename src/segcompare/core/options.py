@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 
 from segcompare.core import option as check
 from segcompare.core.option import Option, Options
@@ -40,7 +40,7 @@ Text = Option[str | None]
 Switch = Option[bool]
 Length = Option[int | None]
 File = Option[Source | None]
-EmissionsFile: TypeAlias = "Option[Source | Emissions | None]"
+type EmissionsFile = Option[Source | Emissions | None]
 
 # These belong to several classes.
 _THREADS: Length = Option(

@@ -2,10 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 Progress = Callable[[int, int], None]  # It is called with the items that are done, and the items in all.
 
 
@@ -16,7 +13,7 @@ def in_background(work: Callable[[], object]) -> None:
     pool.shutdown(wait=False)
 
 
-def map_threads(work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> list[Outcome]:
+def map_threads[Item, Outcome](work: Callable[[Item], Outcome], items: Iterable[Item], threads: int) -> list[Outcome]:
     """The outcomes in order. After an error or an interrupt, no further item is started."""
     if threads == 1:
         return [work(item) for item in items]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,8 +18,6 @@ from segcompare.errors import InputError, flag
 from segcompare.io.reading import Reading
 from segcompare.limits import MAX_CHROMOSOMES, MAX_NAME_CHARS
 from segcompare.units import count_of, first_few, format_bp
-
-Read = TypeVar("Read", bound=Segmentation | DomainSet)
 
 TOLERATED_SHARE = 0.01
 _NO_CHROMOSOME = frozenset({"", "na", "n/a", "nan", "total", "totals", "grand total", "sum", "mean", "average"})
@@ -77,7 +75,7 @@ def place(reading: Reading, rows: pl.DataFrame, genome: Genome) -> Placed:
     return Placed(chroms, Intervals(start, end[order]), order, where)
 
 
-def on_genome(read: Read, genome: Genome, bin_size: int | None = None) -> Read:
+def on_genome[Read: Segmentation | DomainSet](read: Read, genome: Genome, bin_size: int | None = None) -> Read:
     """An input that was read before, with the chromosomes' aliases and sizes, and the bin size, of this run."""
     extent = replace(read.extent, bin_size=bin_size, bin_size_assumed=False) if bin_size else read.extent
     if not (genome.aliases or genome.sizes):

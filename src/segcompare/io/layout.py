@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import polars as pl
 
@@ -12,8 +11,6 @@ from segcompare.io.columns import Columns, interval_columns
 from segcompare.io.dialect import LOCUS
 from segcompare.io.table import Table, cell, text
 from segcompare.units import count_of, first_few
-
-Parsed = TypeVar("Parsed")
 
 _ESCAPED = {f"%{code:02X}": chr(code) for code in range(32, 127)}  # GFF3 writes a semicolon as %3B.
 
@@ -39,7 +36,7 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Format(Generic[Parsed]):
+class Format[Parsed]:
     """`note` tells the user how the file was taken."""
 
     name: str
@@ -48,7 +45,7 @@ class Format(Generic[Parsed]):
     layout: Callable[[Table, ReadOptions], Parsed]
 
 
-def choose_format(formats: Sequence[Format[Parsed]], table: Table, name: str | None) -> Format[Parsed]:
+def choose_format[Parsed](formats: Sequence[Format[Parsed]], table: Table, name: str | None) -> Format[Parsed]:
     """The named format, or else the first that recognises the table."""
     if name is None:
         return next(format_ for format_ in formats if format_.recognise(table))

@@ -18,8 +18,8 @@ def big_as_text(data: bytes, file: str) -> bytes:
         import pybigtools
     except ImportError:
         raise InputError(
-            f"{file}: bigBed and bigWig need the package pybigtools; install that, or convert the file to BED or "
-            "bedGraph"
+            f"{file}: bigBed and bigWig need the package pybigtools, which is built for Python 3.13 but no later "
+            "one; use Python 3.13, or convert the file with UCSC's bigBedToBed or bigWigToBedGraph"
         ) from None
 
     text = bytearray()

@@ -4,11 +4,10 @@ import io
 import json
 import re
 from collections.abc import Callable, Mapping
-from typing import BinaryIO, Literal, TypeVar
+from typing import BinaryIO, Literal
 
 import polars as pl
 
-Item = TypeVar("Item")
 Writer = Callable[[BinaryIO], object]
 
 _FORMULA = r"^([=@]|[-+].*[^\d.].*|[-+][^\d.])"
@@ -92,7 +91,7 @@ def multiqc(command: str, rows: Mapping[str, Mapping[str, float | None]], run: s
     return of_text(json_text(content))
 
 
-def by_file_name(by_name: Mapping[str, Item]) -> dict[str, Item]:
+def by_file_name[Item](by_name: Mapping[str, Item]) -> dict[str, Item]:
     """Under names that are safe in a path, and differ also where case is ignored.
 
     >>> by_file_name({"wild type": 1, "../Wild/type": 2, "Wild_type": 3})
