@@ -272,3 +272,8 @@ def test_each_producers_emissions(producer, write):
     assert read.states == (("0", "1") if producer == "ideas" else ("1", "2"))
     assert read.values.tolist() == [[0.5, 1.25e-12], [0.25, 1]]
     assert read.kind == ("signal" if producer in ("segway", "ideas") else "probability")
+
+
+@pytest.mark.parametrize("file", ["liver.pc1.bedgraph.gz", "liver.pc1.bdg.gz", "liver.pc1.wig.gz"])
+def test_a_name_has_none_of_the_extensions_of_tracks(write, file):
+    assert sc.read_states(write(TWO_STATES, file)).name == "liver.pc1"

@@ -89,3 +89,12 @@ def test_a_state_whose_marks_are_gone_is_not_merged(in_b, verdict):
     of_a = emissions({"1": (0, 0), "2": (0, 0.8), "3": (0.9, 0)})
     of_b = emissions({"1": (0, in_b), "2": (0.9, 0)})
     assert sc.compare_states(a, b, emissions_a=of_a, emissions_b=of_b).matches["verdict"][1] == verdict
+
+
+@pytest.mark.parametrize(("emission", "is_doubted"), [(0.54, False), (0.56, True)])
+def test_models_whose_marks_differ_in_frequency_are_of_different_data(model, emission, is_doubted):
+    one = model("one", [((0.5, 0.1, 0.1), 1), ((0.5, 0.9, 0.1), 1)], -9)
+    other = model("other", [((emission, 0.1, 0.1), 1), ((emission, 0.9, 0.1), 1)], -5)
+    answer = " ".join(str(sc.compare_models(one, other)).split())
+    assert ("the share of bins with mark0 is 50.00% for one, and 56.00% for other" in answer) == is_doubted
+    assert ("different data" in answer) == is_doubted

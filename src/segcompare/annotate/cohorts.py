@@ -77,11 +77,8 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: Genes
             )
         if given.genes:
             genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks))
-            tables.append(
-                genes.select(
-                    pl.exclude("gene_id"), *(pl.lit(name).alias(key) for key, name in groups.items()), "gene_id"
-                )
-            )
+            genes = genes.with_columns(group_from=pl.lit(total.group_from), group_to=pl.lit(total.group_to))
+            tables.append(genes.select(pl.exclude("gene_id"), "gene_id"))
     return GeneResults.of(given, _interleaved(tables, found, given), enrichments)
 
 

@@ -14,7 +14,9 @@ from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import COLUMNS
 from segcompare.cohort.loci_tables import loci_table
 from segcompare.cohort.states import STATES
+from segcompare.cohort.statistic import mean_of
 from segcompare.cohort.tads import TADS
+from segcompare.core.arrays import defined
 from segcompare.core.origin import Record
 from segcompare.errors import UsageError
 from segcompare.io import writers
@@ -171,8 +173,7 @@ class CohortResult(Result[CohortComparison]):
         columns = [f"mean_{score.name}" for score in self._found.kind.scores]
         rows: dict[str, dict[str, float | None]] = {name: dict.fromkeys(columns) for name in self.names}
         for score, matrix in self._found.matrices.items():
-            left_out = np.eye(len(matrix), dtype=bool) | np.isnan(matrix)
-            means = np.ma.masked_array(matrix, left_out).mean(axis=1).tolist()
+            means = mean_of(np.where(np.eye(len(matrix), dtype=bool), np.nan, matrix))
             for row, mean in zip(rows.values(), means, strict=True):
-                row[f"mean_{score.name}"] = mean
+                row[f"mean_{score.name}"] = defined(mean)
         return rows

@@ -124,14 +124,14 @@ def read_inputs[Read: GenomeInput](
                 progress(next(done), len(inputs))
 
     outcomes = map_threads(attempt, inputs, 1 if has_pipe else options.thread_count)
-    gene_results = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
+    good = [outcome for outcome in outcomes if not isinstance(outcome, InputError)]
     problems = [outcome.message for outcome in outcomes if isinstance(outcome, InputError)]
-    problems += mismatches([one.extent for one in gene_results], build_check=options.build_check)
+    problems += mismatches([one.extent for one in good], build_check=options.build_check)
     if len(problems) > 1 and len(inputs) > 2:
         raise InputError("\n  ".join([f"{len(problems)} problems with the {len(inputs)} samples:", *problems]))
     if problems:
         raise InputError(problems[0])
-    named = with_names(gene_results, names)
+    named = with_names(good, names)
     return named, scope_of([one.extent for one in named], genome)
 
 

@@ -78,9 +78,10 @@ def tads(**given: Any) -> None:
 @takes(ModelOptions)
 @debug
 def models(reference: str, others: tuple[str, ...], **given: Any) -> None:
-    """Which states persist, split or vanish, by emissions alone?
+    """How many states, and which ones persist, split or vanish?
 
     Compares the emissions of a REFERENCE model with those of one other, or of a series of state counts or seeds.
+    From ChromHMM's model files (model_N.txt), it recommends a size and a seed.
     """
     output = Output(given).checked()
     from segcompare.api.models import run_models

@@ -124,6 +124,9 @@ class Design:
         """A group's name in a sentence, where a bare time would read as a count."""
         return f"time {group}" if self.is_time_course else group
 
+    def where(self, group: str) -> str:
+        return f"at time {group}" if self.is_time_course else f"in {group}"
+
     def contrasts(self) -> list[Contrast]:
         """Each later time against the first, or else each two groups."""
         pairs = list(combinations(self.members, 2))

@@ -61,10 +61,7 @@ def within_against_between(
 def similarity_to_groups(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.DataFrame:
     """Per sample: its mean score with the rest of its group and with the nearest other. Apart means nearer to that."""
     others = np.where(np.eye(len(scores), dtype=bool), np.nan, scores)
-    means = {
-        name: ratio(np.nansum(others[:, group], axis=1), (~np.isnan(others[:, group])).sum(axis=1))
-        for name, group in members.items()
-    }
+    means = {name: mean_of(others[group]) for name, group in members.items()}
     group_of = {sample: name for name, group in members.items() for sample in group}
     rows = []
     for sample in range(len(scores)):
@@ -92,7 +89,6 @@ def outliers(scores: Floats, members: Mapping[str, list[int]], sign: int) -> pl.
         if np.count_nonzero(~np.isnan(own)) >= _LEAST_FOR_OUTLIERS:
             median = np.nanmedian(own)
             deviation = 1.48 * np.nanmedian(np.abs(own - median))
-            is_outlier[group] = sign * (median - own) > max(
-                _OUTLIER_DEVIATIONS * deviation, _OUTLIER_SHARE * abs(median), TIE
-            )
+            limit = max(_OUTLIER_DEVIATIONS * deviation, _OUTLIER_SHARE * abs(median), TIE)
+            is_outlier[group] = sign * (median - own) > limit
     return pl.DataFrame({"to_others": to_others, "outlier": is_outlier}, nan_to_null=True)

@@ -87,8 +87,8 @@ def loci_table(
         patterns = pl.DataFrame({"locus": rows}).join(course.changing, "locus", how="left", maintain_order="left")
         table = table.with_columns(patterns["pattern"])
     titles = titles_beside(table.columns, names)
-    return table.hstack(
-        in_table(
-            loci, rows, lambda values: [values.column(at).alias(title) for at, title in enumerate(titles)], threads
-        )
-    )
+
+    def columns(values: LocusValues) -> list[pl.Series]:
+        return [values.column(sample).alias(title) for sample, title in enumerate(titles)]
+
+    return table.hstack(in_table(loci, rows, columns, threads))

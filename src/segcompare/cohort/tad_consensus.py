@@ -20,9 +20,8 @@ def consensus_domains(sets: Sequence[Intervals], boundaries: Ints, tolerance: in
     # Short gaps are boundaries, so they count as covered.
     covers = concatenated(*(own.widened(tolerance).merged().widened(-tolerance) for own in sets))
     stretches = between(distinct(covers.start, covers.end))
-    depth = np.sort(covers.start).searchsorted(stretches.start, "right") - np.sort(covers.end).searchsorted(
-        stretches.start, "right"
-    )
+    started = np.sort(covers.start).searchsorted(stretches.start, "right")
+    depth = started - np.sort(covers.end).searchsorted(stretches.start, "right")
     cover = stretches[2 * depth > len(sets)].merged()
 
     everything = concatenated(*sets)

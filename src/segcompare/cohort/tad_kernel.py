@@ -8,6 +8,10 @@ from segcompare.cohort.compiled import compiled, part_of_a_loop
 from segcompare.cohort.tad_pairs import WalkedSet
 from segcompare.core.arrays import Floats, Ints
 
+# These are the rows of the sums, in the order of the fields of `Sums`.
+_DOMAINS, _BEST_WHOLE, _LEFT, _BEST_TRIMMED, _SHARED, _BOUNDARIES_A, _BOUNDARIES_B, _MATCHED, _VI, _LENGTH = range(10)
+_OF_PIECES = 10
+
 
 @compiled
 def add_sums(a: WalkedSet, b: WalkedSet, borders: Ints, tolerance: int, sums: Floats) -> None:
@@ -21,18 +25,18 @@ def add_sums(a: WalkedSet, b: WalkedSet, borders: Ints, tolerance: int, sums: Fl
         spans_a, cover_a, boundaries_a, edges_a = _on(a, chrom)
         spans_b, cover_b, boundaries_b, edges_b = _on(b, chrom)
         trimmed_a, trimmed_b = _covered(spans_a, cover_b), _covered(spans_b, cover_a)
-        own[0] = len(trimmed_a) + len(trimmed_b)
-        own[2] = np.count_nonzero(trimmed_a) + np.count_nonzero(trimmed_b)
-        own[1], own[3], own[8] = _overlaps(spans_a, spans_b, trimmed_a, trimmed_b, is_flat)
-        own[4] = _covered(cover_a, cover_b).sum()
-        own[5], own[6] = boundaries_a.shape[1], boundaries_b.shape[1]
-        own[7] = _matched(boundaries_a, boundaries_b, tolerance)
+        own[_DOMAINS] = len(trimmed_a) + len(trimmed_b)
+        own[_LEFT] = np.count_nonzero(trimmed_a) + np.count_nonzero(trimmed_b)
+        own[_BEST_WHOLE], own[_BEST_TRIMMED], own[_VI] = _overlaps(spans_a, spans_b, trimmed_a, trimmed_b, is_flat)
+        own[_SHARED] = _covered(cover_a, cover_b).sum()
+        own[_BOUNDARIES_A], own[_BOUNDARIES_B] = boundaries_a.shape[1], boundaries_b.shape[1]
+        own[_MATCHED] = _matched(boundaries_a, boundaries_b, tolerance)
         if is_flat:
             end = max(a.ends[chrom], b.ends[chrom])
-            own[9] = end - borders[chrom]
-            own[10], own[11], own[12], own[13], own[14] = _pieces(edges_a, edges_b, end)
+            own[_LENGTH] = end - borders[chrom]
+            own[_OF_PIECES:] = _pieces(edges_a, edges_b, end)
     if not is_flat:
-        sums[8:] = np.nan
+        sums[_VI:] = np.nan
 
 
 @part_of_a_loop
@@ -91,8 +95,8 @@ def _matched(a: Ints, b: Ints, tolerance: int) -> int:
 
 
 @part_of_a_loop
-def _pieces(a: Ints, b: Ints, end: int) -> tuple[int, int, float, float, float]:
-    """From the edges of both sets, up to the pair's own end of the chromosome."""
+def _pieces(a: Ints, b: Ints, end: int) -> tuple[float, ...]:
+    """From the edges of both sets, up to the pair's own end of the chromosome: the last five sums."""
     concordance = bp_distance = vi = 0.0
     at, i, j = a[0], 0, 0
     while at < end:
@@ -103,4 +107,4 @@ def _pieces(a: Ints, b: Ints, end: int) -> tuple[int, int, float, float, float]:
         vi += shared * math.log((size_a / shared) * (size_b / shared))
         at = min(end_a, end_b)
         i, j = i + (end_a == at), j + (end_b == at)
-    return i, j, concordance, bp_distance, vi
+    return float(i), float(j), concordance, bp_distance, vi

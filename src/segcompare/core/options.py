@@ -130,9 +130,7 @@ class CommonOptions(Options):
     @property
     def thread_count(self) -> int:
         """As asked, or the cores that this process may use."""
-        if self.threads:
-            return self.threads
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return self.threads or os.process_cpu_count() or 1
 
 
 class GeneOptions(Options):

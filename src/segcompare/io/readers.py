@@ -111,10 +111,8 @@ def _with_insulation(domains: DomainSet, source: Source, window: int | None, gen
 
 def _signal(reading: Reading, rows: pl.DataFrame, placed: Placed) -> Signal:
     bins, values = placed.spans, rows["value"].to_numpy()[placed.rows]
-    if (
-        len(repeated := np.flatnonzero(bins.start[1:] == bins.start[:-1]))
-        and (values[repeated] != values[repeated + 1]).any()
-    ):
+    repeated = np.flatnonzero(bins.start[1:] == bins.start[:-1])
+    if (values[repeated] != values[repeated + 1]).any():
         raise InputError(
             f"{reading.file} {placed.where(placed.rows[repeated[0] + 1])}: this bin has a second value; keep one"
         )

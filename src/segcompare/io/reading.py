@@ -15,7 +15,9 @@ from segcompare.io.table import Table, table_of_file, table_of_frame
 from segcompare.units import count_of
 
 _EXTENSIONS = re.compile(
-    r"(?:\.(?:gz|bgz|zip|bed\d*|bedpe|bb|bigbed|txt|tsv|csv|tab|xlsx|domains?|tads?|state|para))+$|\.[a-z]{1,4}$", re.I
+    r"(?:\.(?:gz|bgz|zip|bed\d*|bedpe|bb|bigbed|bedgraph|bdg|wig|bw|bigwig|txt|tsv|csv|tab|xlsx|domains?|tads?|state"
+    r"|para))+$|\.[a-z]{1,4}$",
+    re.I,
 )
 
 

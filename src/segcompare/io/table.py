@@ -1,11 +1,10 @@
 """The one path from a file or a data frame to rows of cells."""
 
-import inspect
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, TypeGuard
 
 import polars as pl
 
@@ -21,12 +20,6 @@ if TYPE_CHECKING:
 
 _SAMPLE_ROWS = 200
 _MIN_COLUMNS = 6  # A ChromHMM model's longest rows come after its first lines.
-# Polars 2 must be told that the first row may have fewer or more cells than the schema. Polars 1 lacks these keywords.
-_ANY_WIDTH: dict[str, Any] = (
-    {"missing_columns": "insert", "extra_columns": "ignore"}
-    if "extra_columns" in inspect.signature(pl.scan_csv).parameters
-    else {}
-)
 MASKED = ("", '""', "nan", "na", "0.0")
 _GLUED_TRACK_LINE = re.compile(rb'track [^\n]*?itemRgb="On"(?=[^\s"]+\t\d)')
 
@@ -173,7 +166,8 @@ def _scan(data: bytes, dialect: Dialect, width: int, integers: Collection[int]) 
         schema=schema,
         ignore_errors=bool(integers),
         truncate_ragged_lines=True,
-        **_ANY_WIDTH,
+        missing_columns="insert",
+        extra_columns="ignore",
     )
     if from_r:
         rows = rows.with_columns(pl.when(cell(at) == cell(at).floor()).then(cell(at)) for at in integers)

@@ -1,6 +1,5 @@
 """From unpacked bytes to UTF-8 text. Workbooks and browser tracks become tab-separated lines."""
 
-import inspect
 import io
 
 from segcompare.core.options import ReadOptions
@@ -38,9 +37,7 @@ def _workbook(data: bytes, file: str, options: ReadOptions | None) -> bytes:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        # Newer versions of calamine warn without this keyword, and older ones lack it.
-        plain = dict.fromkeys({"load_merged_cells"} & set(inspect.signature(book.get_sheet_by_name).parameters), False)
-        sheets = {name: book.get_sheet_by_name(name, **plain) for name in book.sheet_names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     except CalamineError as error:
         raise InputError(f"{file}: the workbook is damaged ({error}); save it again") from error
     if options and options.sheet:

@@ -66,7 +66,7 @@ def report_page(result: Comparison[InputFacts], summary: Summary, figures: Seque
         version=__version__,
         payload=base64.b64encode(igzip.compress(text.encode(), 3, mtime=0)).decode(),
         frames=frames,
-        vega=_vega(),
+        vega=(_ASSETS / "vega.bundle.js").read_text("utf-8"),  # It is made when the package is built.
         licences=(_ASSETS / "vega.licences.txt").read_text("utf-8"),
         style=(_ASSETS / "report.css").read_text("utf-8"),
         script="".join((_ASSETS / f"{name}.js").read_text("utf-8") for name in scripts),
@@ -89,11 +89,6 @@ def _plain(value: object) -> str:
     if isinstance(value, list):
         return first_few([_plain(item) for item in value], 40)
     return str(value)
-
-
-def _vega() -> str:
-    """The plotting libraries. Bundling them takes over a second, so it is done when the package is built."""
-    return (_ASSETS / "vega.bundle.js").read_text("utf-8")
 
 
 def compile_templates() -> None:

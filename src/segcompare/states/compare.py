@@ -90,11 +90,8 @@ class StateComparison(Comparison[StateFacts]):
         rows = self.scope.chroms.frame(self.pc1.bins).with_columns(
             pc1_a=before, pc1_b=after, effect=np.abs(after - before).round(9)
         )
-        return (
-            rows
-            if self.pc1.has_direction
-            else rows.with_columns(pl.lit(None, pl.Float64).alias(f"pc1_{side}") for side in "ab")
-        )
+        unknown = pl.lit(None, pl.Float64)
+        return rows if self.pc1.has_direction else rows.with_columns(pc1_a=unknown, pc1_b=unknown)
 
     def names_of_b(self) -> dict[str, str]:
         """B's labels for use beside A's. Where the two do not mean the same, each says which state of A it is like."""

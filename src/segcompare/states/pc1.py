@@ -53,19 +53,19 @@ class Pc1:
         others = (np.nansum(self.values, axis=0) - own) * (own != 0)
         own = own * (others != 0)
         found = []
-        for rows in np.split(
-            np.arange(len(own)), np.flatnonzero(differs_from_previous(chromosome_of(self.bins.start)))[1:]
-        ):
+        chrom = chromosome_of(self.bins.start)
+        for rows in np.split(np.arange(len(own)), np.flatnonzero(differs_from_previous(chrom))[1:]):
             against = np.append(0, np.cumsum(-own[rows] * others[rows]))
             stop = int((against - np.minimum.accumulate(against)).argmax())
             rows = rows[int(against[: stop + 1].argmin()) : stop]
-            if len(rows) >= _MIRROR_BINS and self.bins[rows].total >= _MIRROR_BP:
-                cosine = own[rows] @ others[rows] / np.linalg.norm(own[rows]) / np.linalg.norm(others[rows])
-                if cosine <= _MIRROR_COSINE and np.ptp(np.sign(own[rows])) == 2:
-                    start, end = base_of(np.array([self.bins.start[rows[0]], self.bins.end[rows[-1]]])) / 1e6
-                    found.append(
-                        f"{chroms.names[chromosome_of(self.bins.start)[rows[0]]]} from {start:g} to {end:g} Mb"
-                    )
+            stretch = self.bins[rows]
+            if len(stretch) < _MIRROR_BINS or stretch.total < _MIRROR_BP:
+                continue
+            cosine = own[rows] @ others[rows] / np.linalg.norm(own[rows]) / np.linalg.norm(others[rows])
+            has_both_signs = own[rows].min() < 0 < own[rows].max()
+            if cosine <= _MIRROR_COSINE and has_both_signs:
+                start, end = base_of(stretch.start)[0] / 1e6, base_of(stretch.end)[-1] / 1e6
+                found.append(f"{chroms.names[chrom[rows[0]]]} from {start:g} to {end:g} Mb")
         return found
 
     def warnings(self, names: Sequence[str], chroms: Chromosomes) -> list[str]:

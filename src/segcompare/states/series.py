@@ -14,6 +14,7 @@ from segcompare.states.matches import MAX_MARK_DIFFERENCE
 ENOUGH_COVERAGE = 0.95
 _SMALL_GAIN = 0.01  # This is a share of the whole series' gain in log-likelihood.
 _FLAT_SIZES = 3
+_SAME_FREQUENCY = 1.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,12 +30,16 @@ class LackingState:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Series:
-    """`table` is models.tsv. If no model is `recommended`, `problem` says why."""
+    """`table` is models.tsv. If no model is `recommended`, `problem` says why.
+
+    `other_data` is what shows that the models were not trained on the same data, if anything does.
+    """
 
     table: pl.DataFrame
     recommended: Emissions | None = None
     is_by_likelihood: bool = False
     problem: str = ""
+    other_data: str = ""
     largest: Emissions | None = None
     lacking: Sequence[LackingState] = ()
 
@@ -70,9 +75,21 @@ def series_of(models: Sequence[Emissions], renames: Mapping[str, str] | None) ->
         table=table,
         recommended=pick,
         is_by_likelihood=level_size > covering_size,
+        other_data=_other_data(models, np.array(list(map(np.dot, shares, values)))),
         largest=largest,
         lacking=_lacking(pick, largest, models, renames),
     )
+
+
+def _other_data(models: Sequence[Emissions], frequency: Floats) -> str:
+    """Training keeps the share of the bins that have each mark, `frequency[model, mark]`, whatever the size or seed."""
+    factor = frequency.max(axis=0) / np.maximum(frequency.min(axis=0), 1e-9)
+    if factor.max() <= _SAME_FREQUENCY:
+        return ""
+    mark = int(factor.argmax())
+    own = frequency[:, mark]
+    low, high = (f"{own[model]:.2%} for {models[model].name}" for model in (int(own.argmin()), int(own.argmax())))
+    return f"the share of bins with {models[0].marks[mark]} is {low}, and {high}"
 
 
 def _where_the_likelihood_stops(table: pl.DataFrame) -> int:

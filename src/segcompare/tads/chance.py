@@ -12,9 +12,8 @@ from segcompare.core.scores import TIE, Score, Scores
 from segcompare.core.threads import map_threads
 from segcompare.tads.scores import useful_threads
 
-DATA_GAP_BP = (
-    1_000_000  # Data gaps this large in both sets are centromeres and assembly gaps, which make any pair look alike.
-)
+# Gaps this large in both sets are centromeres and assembly gaps, which make any pair look alike.
+DATA_GAP_BP = 1_000_000
 
 
 @dataclass(frozen=True, kw_only=True)

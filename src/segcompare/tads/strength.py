@@ -51,9 +51,8 @@ def strengths(signals: Sequence[Signal], kept: Intervals, positions: Ints) -> Fl
 
 def change_of(before: Floats, after: Floats) -> pl.Series:
     """stronger, weaker or same; null without data."""
-    differs = (np.abs(after - before) >= LEAST_DIFFERENCE) & (
-        np.maximum(before, after) >= LEAST_FACTOR * np.minimum(before, after)
-    )
+    is_by_a_factor = np.maximum(before, after) >= LEAST_FACTOR * np.minimum(before, after)
+    differs = is_by_a_factor & (np.abs(after - before) >= LEAST_DIFFERENCE)
     words = np.select([differs & (after > before), differs], ["stronger", "weaker"], "same")
     return pl.Series("change", words, dtype=pl.String).scatter(np.flatnonzero(np.isnan(after - before)), None)
 

@@ -295,16 +295,11 @@ def _spread(result: CohortComparison) -> Figure:
             },
         },
     }
-    if not result.groups:
-        return Figure(
-            name="spread",
-            title="The distribution of scores",
-            guide="How many pairs reach each score.",
-            data=frame,
-            spec=spec,
-        )
-    guide = "Groups are distinct where the two kinds of pair do not overlap. Each panel has its own count axis."
-    return Figure(name="spread", title="Within against between groups", guide=guide, data=frame, spec=spec)
+    title, guide = "The distribution of scores", "How many pairs reach each score."
+    if result.groups:
+        title = "Within against between groups"
+        guide = "Groups are distinct where the two kinds of pair do not overlap. Each panel has its own count axis."
+    return Figure(name="spread", title=title, guide=guide, data=frame, spec=spec)
 
 
 def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:

@@ -133,6 +133,4 @@ def _difference_table(differences: Differences, gene_results: GeneResults) -> Da
     change = [_direction(differences).alias("change")] if _is_signed(differences) else []
     rows = rows.select("chrom", "start", "end", "group_from", "group_to", *change, "from", "to", "effect", "q")
     rows = gene_results.with_genes(with_groups_joined(rows), reach=differences.kind.gene_reach)
-    return DataTable(
-        caption="The strongest differences", rows=rows, file="differences.bed", rows_in_file=differences.rows.height
-    )
+    return DataTable("The strongest differences", rows, "differences.bed", differences.rows.height)

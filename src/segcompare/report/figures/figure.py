@@ -40,7 +40,7 @@ _CONFIG = {
 }
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class DataTable:
     """The first rows of a `file` that has `rows_in_file`. Its columns chrom, start and end are shown as one place."""
 

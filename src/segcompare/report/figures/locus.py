@@ -112,11 +112,7 @@ def _with_genes_and_features(locus: Locus, gene_results: GeneResults, names_afte
         rows = rows.drop("promoter_bp", "body_bp", strict=False)
         first = ("gene", "chrom", "start", "end", "^q$", "^activity_change$")
         rows = with_groups_joined(rows.select(*first, pl.exclude(*first)))
-        tables.append(
-            DataTable(
-                caption="The most changed genes", rows=rows, file="genes.tsv", rows_in_file=gene_results.genes.height
-            )
-        )
+        tables.append(DataTable("The most changed genes", rows, "genes.tsv", gene_results.genes.height))
     return replace(locus, tracks=tracks, tables=tables, colors=colors, genes=genes)
 
 

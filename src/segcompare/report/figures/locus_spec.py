@@ -88,7 +88,7 @@ def _captions() -> list[Spec]:
             "type": "text",
             "x": _WIDTH / 2,
             "color": RED,
-            "text": "not held in this page, which is no sign of no change",
+            "text": "not held in this page: it may have changes here",
         },
         "encoding": at_middle,
     }

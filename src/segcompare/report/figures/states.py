@@ -117,7 +117,7 @@ def _locus(result: StateComparison, gene_results: GeneResults) -> Figure:
 
 
 def _table(caption: str, top: pl.DataFrame, file: str, rows: pl.DataFrame, gene_results: GeneResults) -> DataTable:
-    return DataTable(caption=caption, rows=gene_results.with_genes(top), file=file, rows_in_file=rows.height)
+    return DataTable(caption, gene_results.with_genes(top), file, rows.height)
 
 
 def _colors(result: StateComparison) -> dict[str, str]:

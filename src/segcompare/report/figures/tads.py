@@ -101,14 +101,7 @@ def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
         tracks.append(Track(name=name, spans=spans[change.is_not_null().to_numpy()], kind=change.drop_nulls()))
     rows = result.ranked_changes.select("chrom", "start", "end", "change", "unmatched_bp", "near_a_gap")
     rows = gene_results.with_genes(rows.head(MOST_TABLE_ROWS))
-    tables = [
-        DataTable(
-            caption="The most changed regions",
-            rows=rows,
-            file="changes.bed",
-            rows_in_file=result.changed_regions.height,
-        )
-    ]
+    tables = [DataTable("The most changed regions", rows, "changes.bed", result.changed_regions.height)]
     colors = dict(CHANGE_COLORS)
     if result.signals and result.strengths is not None:
         for name, signal in zip(result.names, result.signals, strict=True):
@@ -123,15 +116,7 @@ def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
         colors |= {INSULATION: BLUE, "stronger": GAIN, "weaker": LOSS}
         rows = changed.sort(-(pl.col("in_B") - pl.col("in_A")).abs(), maintain_order=True)
         rows = gene_results.with_genes(rows.head(MOST_TABLE_ROWS), reach=BOUNDARY_GENE_REACH)
-        tables.insert(
-            0,
-            DataTable(
-                caption="Boundaries that changed in strength",
-                rows=rows,
-                file="boundaries.tsv",
-                rows_in_file=changed.height,
-            ),
-        )
+        tables.insert(0, DataTable("Boundaries that changed in strength", rows, "boundaries.tsv", changed.height))
     flank = int(2 * max(facts.median_domain_bp for facts in result.inputs))
     guide = "Each bar is a domain, coloured by its change. Nested domains lie under each other, and gaps are white."
     locus = Locus(

@@ -1,6 +1,6 @@
 """The tracks of the locus view: their rows in a stretch, their layout, and their form in the page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -123,11 +123,9 @@ def packed_tracks(tracks: Sequence[Track], chroms: Chromosomes) -> list[dict[str
     return found
 
 
-def _by_need(tracks: Sequence[Track]) -> Iterator[int]:
+def _by_need(tracks: Sequence[Track]) -> list[int]:
     at_hand = (number for number, track in enumerate(tracks) if track.spans is not _NOWHERE)
-    return iter(
-        sorted(at_hand, key=lambda at: (tracks[at].style != "genes", tracks[at].is_sample, not tracks[at].is_shown))
-    )
+    return sorted(at_hand, key=lambda at: (tracks[at].style != "genes", tracks[at].is_sample, not tracks[at].is_shown))
 
 
 def _packed(track: Track, chroms: Chromosomes) -> tuple[PackedFrame, dict[str, object]]:

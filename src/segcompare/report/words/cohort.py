@@ -28,9 +28,10 @@ def summary(result: CohortComparison, gene_results: GeneResults) -> Summary:
     score, differences = result.leading_score, result.differences
     ranked = result.pairs.drop_nulls(score.name).sort(score.name, descending=not score.distance, maintain_order=True)
     ranked = ranked.select("a", "b", score.name)
-    groups, medians = list(map(result.design.spoken, result.design.members)), result.group_facts.median_strengths
+    groups = list(map(result.design.where, result.design.members))
+    medians = result.group_facts.median_strengths or {}
     answer = [
-        *strength_sentences(medians and dict(zip(groups, medians.values(), strict=True))),
+        *strength_sentences({result.design.where(group): median for group, median in medians.items()}),
         *(of_differences.sentences(result, differences) if differences else []),
         *gene_sentences(gene_results, result.options.fdr, second=groups[1] if len(groups) == 2 else ""),
         *outlier_sentences(result),
@@ -86,10 +87,8 @@ def _group_sentences(result: CohortComparison) -> list[str]:
         return []
     sentences = []
     if counts := result.group_facts.boundaries:
-        sentences.append(
-            "Boundaries called per sample: "
-            f"{first_few([f'{count:,.0f} in {result.design.spoken(name)}' for name, count in counts.items()], 10)}."
-        )
+        by_group = [f"{count:,.0f} {result.design.where(name)}" for name, count in counts.items()]
+        sentences.append(f"Boundaries called per sample: {first_few(by_group, 10)}.")
     for score in reversed(result.judging_scores):
         test = result.groups[score]
         least = "; the least possible" if test.p == test.p_min else ""

@@ -32,7 +32,7 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
         found.append(f"Over time, the changes are: {counts}.{untested}")
     if top := differences.strongest.head(1).with_columns(passes=passes(differences.fdr)).to_dicts():
         row = top[0]
-        change = ", ".join(f"{row[side]} in {result.design.spoken(row[f'group_{side}'])}" for side in ("from", "to"))
+        change = ", ".join(f"{row[side]} {result.design.where(row[f'group_{side}'])}" for side in ("from", "to"))
         opening = "The strongest is" if row["passes"] else "The best candidate is"
         q = "" if row["q"] is None else f"; q {significance(row['q'])}"
         found.append(f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q}).")
@@ -95,13 +95,13 @@ def tables(result: CohortComparison, differences: Differences, gene_results: Gen
     ]
 
     top = gene_results.with_genes(differences.strongest.head(_TOP_ROWS), reach=differences.kind.gene_reach)
-    spoken = result.design.spoken
+    where = result.design.where
     shown = top.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
     rows = [
         (
             place(chrom, start, end),
-            f"{before} in {spoken(one)}",
-            f"{after} in {spoken(other)}",
+            f"{before} {where(one)}",
+            f"{after} {where(other)}",
             number(effect, 2),
             significance(q),
         )

@@ -68,6 +68,13 @@ def _fate(fate: Fate) -> str:
 
 
 def _advice(series: Series) -> list[str]:
+    if not series.other_data:
+        return _recommendation(series)
+    doubt = f"These models seem to be of different data: {series.other_data}. If so, the next line does not hold."
+    return [doubt, *_recommendation(series)]
+
+
+def _recommendation(series: Series) -> list[str]:
     pick, sizes = series.recommended, series.sizes
     if pick is None:
         return [f"No model is recommended: {series.problem}."]
@@ -75,8 +82,8 @@ def _advice(series: Series) -> list[str]:
         return [f"If these are seeds on the same data, keep {pick.name}: it has the highest log-likelihood."]
     if len(pick.states) == sizes[-1]:
         return [
-            f"Recommended: {pick.name}, with {sizes[-1]} states, as no smaller model covers it. Train larger models "
-            "too, to see where new states end."
+            f"Recommended: {pick.name}, with {sizes[-1]} states, as each smaller model misses some of them. Train "
+            "larger models too, to see where new states end."
         ]
     coverage = series.table.filter(model=pick.name)["coverage"].item()
     why = (

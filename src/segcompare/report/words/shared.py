@@ -27,20 +27,19 @@ def times(fold: float | None, digits: int) -> str:
     return "-" if fold is None else f"{fold:.{digits}f}x"
 
 
-def strength_sentences(medians: Mapping[str, float] | None) -> list[str]:
-    """Whether the boundaries as a whole grew or shrank."""
+def strength_sentences(medians: Mapping[str, float]) -> list[str]:
+    """Whether the boundaries as a whole grew or shrank. The keys are words such as "in liver"."""
     if not medians:
         return []
     (first, before), *_, (last, after) = medians.items()
     if len(medians) > 2 or not min(before, after):
-        return [
-            "The median strength of the boundaries is "
-            f"{first_few([f'{value:.2f} in {name}' for name, value in medians.items()], 10)}."
-        ]
-    how = "about as strong in {} as"
-    if abs(after / before - 1) >= _AS_STRONG:
-        how = f"{abs(after / before - 1):.0%} {'stronger' if after > before else 'weaker'} in {{}} than"
-    return [f"As a whole, the boundaries are {how.format(last)} in {first} (median {after:.2f} against {before:.2f})."]
+        each = [f"{value:.2f} {where}" for where, value in medians.items()]
+        return [f"The median strength of the boundaries is {first_few(each, 10)}."]
+    change = after / before - 1
+    how = f"about as strong {last} as {first}"
+    if abs(change) >= _AS_STRONG:
+        how = f"{abs(change):.0%} {'stronger' if change > 0 else 'weaker'} {last} than {first}"
+    return [f"As a whole, the boundaries are {how} (median {after:.2f} against {before:.2f})."]
 
 
 def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
@@ -56,7 +55,7 @@ def with_gene_names(table: TextTable, regions: pl.DataFrame) -> TextTable:
 def gene_sentences(
     gene_results: GeneResults, fdr: float | None = None, *, second: str = "", are_ranked_only: bool = False
 ) -> list[str]:
-    """`fdr` is for a cohort, where genes have a q. `second` names what the changes lead to, if that is one side."""
+    """`fdr` is for a cohort, where genes have a q. `second` says where the changes lead, as in "in liver"."""
     genes = gene_results.genes
     if genes is None:
         return []
@@ -87,7 +86,7 @@ def gene_sentences(
     if second and genes["activity_change"].abs().sum():
         by_direction = {"More": pl.col("activity_change") > 0, "Less": pl.col("activity_change") < 0}
         lists = {word: _top(genes.filter(is_so)) for word, is_so in by_direction.items()}
-        return [opening, *(f"{word} active in {second}: {names}." for word, names in lists.items() if names)]
+        return [opening, *(f"{word} active {second}: {names}." for word, names in lists.items() if names)]
     return [f"{opening} The largest changes are in {_top(genes)}."]
 
 
@@ -174,6 +173,8 @@ def gene_methods(gene_results: GeneResults, *, by_pc1: bool = False) -> list[str
         sentences.append(
             f"Genes were {how} of their promoters (2 kb on either side of each transcript's start) and of their bodies."
         )
+        if "q" in genes:
+            sentences.append("The statistic of a gene was not weighted by length, and was halved inside a longer gene.")
     if features is not None:
         enrichment = "the share of a state's bases inside the feature, divided by that share of all compared bases"
         if "all" in features["subset"]:

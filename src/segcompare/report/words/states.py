@@ -82,7 +82,7 @@ def answer(result: StateComparison, gene_results: GeneResults) -> list[str]:
     changes = [
         *_change_sentences(result),
         *_pc1_sentences(result),
-        *gene_sentences(gene_results, second=result.names[1], are_ranked_only=result.pc1 is not None),
+        *gene_sentences(gene_results, second=f"in {result.names[1]}", are_ranked_only=result.pc1 is not None),
     ]
     if result.is_reweighted:
         changes = [f"At the weights of the run: {sentence}" for sentence in changes]

@@ -35,7 +35,7 @@ def summary(result: TadComparison, gene_results: GeneResults) -> Summary:
     else:
         tables.append(_strength_table(result.strengths, gene_results))
         answer = [
-            *strength_sentences(result.median_strengths),
+            *strength_sentences({f"in {name}": median for name, median in (result.median_strengths or {}).items()}),
             *_strength_sentences(result.strengths),
             *gene_sentences(gene_results),
             _verdict(result),
