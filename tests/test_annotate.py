@@ -130,6 +130,23 @@ def test_a_changed_boundary_counts_for_the_genes_of_both_its_domains_the_nearest
     assert cohort.genes.select("gene", "change", "boundary", "distance").rows() == expected
 
 
+def test_genes_at_a_boundary_rank_by_their_promoter_and_not_by_their_length(write):
+    apart, merged = scaled([(0, 10), (10, 20), (20, 30), (30, 40)]), scaled([(0, 10), (10, 30), (30, 40)])
+    genes = write([("chr1", 500_000, 1_100_000, "LONG", 0, "+"), ("chr1", 810_000, 820_000, "SHORT", 0, "-")])
+    result = sc.compare_tads(frame(apart), frame(merged), genes=genes, tolerance="40kb", permutations=0)
+    rows = result.genes.select("gene", "distance", "promoter_distance").rows()
+    assert rows == [("SHORT", 10_000, 18_000), ("LONG", 0, 298_000)]
+
+
+@pytest.mark.parametrize(("count", "is_said"), [(8, False), (9, True)])
+def test_the_answer_says_when_the_top_genes_tie(count, is_said, write):
+    genes = write([("chr1", 10_000 * at, 10_000 * at + 5_000, f"G{at}") for at in range(1, count + 1)])
+    before, after = (frame(painted(states, 200_000)) for states in ("closed open", "open closed"))
+    result = sc.compare_states(before, after, genes=genes)
+    assert ("9 changed wholly" in str(result)) == is_said
+    assert result.genes["activity_change"].to_list() == [1] * count
+
+
 @pytest.mark.parametrize("option", ["genes", "features"])
 @pytest.mark.parametrize(
     ("row", "message"),

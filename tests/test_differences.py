@@ -162,6 +162,35 @@ def test_pairs_find_what_is_planted_among_the_donors_own(cohort):
     assert set(found.select("from", "to").rows()[:3]) == {("Quies", "Enh")}
 
 
+@pytest.mark.parametrize("alone", ["n", "t", "tt"])
+def test_a_sample_without_its_partner_is_named_and_costs_the_pairs_nothing(alone, cohort):
+    samples = [genome(planted, seed, 100 + seed % 3) for seed, planted in enumerate([()] * 3 + [PLANTED] * 3)]
+    samples += [genome(PLANTED if group == "t" else (), 9 + at, 109) for at, group in enumerate(alone)]
+    result = cohort(samples, group="nnnttt" + alone, donor="xyzxyz" + "uv"[: len(alone)])
+    assert len(set(places(result.differences.filter(PASSES))) & set(PLANTED)) >= 36
+    assert result.difference_totals[0]["left_out"] == ["s6", "s7"][: len(alone)]
+    assert any("left out of the test from n to t" in warning for warning in result.warnings)
+
+
+def test_a_labelling_that_repeats_the_true_one_among_the_samples_with_data_is_not_tested():
+    values = np.array([[0, 0], [0, 0], [1, 1], [1, 1], [1, np.nan]])[:, None]
+    labellings = np.array([[0, 0, 1, 1, 1], [1, 1, 0, 0, 1], [0, 1, 0, 1, 1]])
+    found = statistics(values, replicates([0, 0, 1, 1, 1], [0] * 5), labellings, 0)
+    assert found.is_tested.tolist() == [[True, True], [True, False], [True, True]]
+
+
+@pytest.mark.parametrize(
+    ("donors", "sentence"),
+    [
+        ("xyzxyz", "Samples were compared within each donor."),
+        ("wwxyyz", "The samples of one donor were averaged"),
+        ("uvwxyz", "The column donor does not pair the samples"),
+    ],
+)
+def test_the_answer_says_what_became_of_the_donors(donors, sentence, cohort):
+    assert sentence in str(cohort([genome(seed=seed) for seed in range(6)], group="nnnttt", donor=donors))
+
+
 def test_the_order_of_the_sheet_changes_no_q():
     samples = {f"s{at}": frame(genome(PLANTED if at > 5 else (), at)) for at in range(13)}
     groups = {name: "ab"[at > 5] for at, name in enumerate(samples)}
@@ -209,6 +238,36 @@ def test_every_gene_is_listed_with_its_own_effect_and_a_sign(cohort):
     assert genes["q"][1] == 1
     pair = sc.compare_states(frame(before), frame(after), genes=GENES).genes
     assert pair.select("gene", "activity_change").sort("gene").rows() == [("OFF", -0.25), ("ON", 1)]
+
+
+@pytest.mark.parametrize(("body_bp", "is_named"), [(8_000, True), (12_000, False)])
+def test_a_gene_is_called_more_active_only_from_a_tenth_on(body_bp, is_named):
+    before, after = (
+        frame(painted(f"Quies Quies Quies Quies {state} Quies Quies Quies Tx", 2_000)) for state in ("Quies", "Enh")
+    )
+    gene = pl.DataFrame({"chrom": "chr1", "start": 2_000, "end": 2_000 + body_bp, "gene": "G", "strand": "+"})
+    result = sc.compare_states(before, after, genes=gene, same_model=True)
+    assert ("More active in b: G." in str(result)) == is_named
+
+
+@pytest.mark.parametrize(("bins", "has"), [(74, 0), (75, None)])
+def test_a_domain_that_bridges_a_gap_lacks_no_boundary_at_its_edge(bins, has):
+    before, after = [(0, 10), (10, 20)], [(30 + bins, 40 + bins), (40 + bins, 50 + bins)]
+    sets = [[*before, (20 + bins, 30 + bins), *after], [*before, (20, 30 + bins), *after]]
+    result = sc.compare_cohort("tads", [frame(scaled(own)) for own in sets], tolerance="40kb")
+    assert result.boundaries.filter(start=(20 + bins) * 40_000).row(0)[3:] == (1, has)
+
+
+def test_a_long_domain_lacks_the_boundaries_that_others_have_in_it():
+    sets = [[(at, at + 10) for at in range(0, 200, 10)], [(0, 10), (10, 20), (20, 190), (190, 200)]]
+    result = sc.compare_cohort("tads", [frame(scaled(own)) for own in sets], tolerance="40kb")
+    assert result.boundaries.filter(start=100 * 40_000).row(0)[3:] == (1, 0)
+
+
+@pytest.mark.parametrize(("first_bin", "has"), [(1, None), (2, 0)])
+def test_a_set_that_starts_with_its_chromosome_lacks_no_boundary_within_the_tolerance_of_that(first_bin, has):
+    sets = [scaled([(start, 10), (10, 20)]) for start in (first_bin, 0)]
+    assert sc.compare_cohort("tads", map(frame, sets), tolerance="40kb").boundaries.row(0)[3:] == (1, has)
 
 
 def test_numbered_states_need_one_model_for_genes_and_names_for_a_sign(cohort):

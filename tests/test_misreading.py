@@ -11,6 +11,7 @@ from samples import frame, painted, tiling
 from test_formats import lines
 
 import segcompare as sc
+from segcompare.errors import with_flags
 
 BIN = 40_000
 _sizes = random.Random(0).choices(range(8, 30), k=60)
@@ -265,3 +266,11 @@ def test_the_advice_does_not_pile_two_chromosomes_on_one(write):
     text = "start,end,name\n" + lines(DOMAINS[:6], "{1},{2},4") + lines(DOMAINS[:6], "{1},{2},5")
     with pytest.raises(sc.InputError, match='columns="name,start,end"'):
         sc.read_tads(write(text))
+
+
+def test_values_that_lose_to_labels_are_pointed_out_with_the_way_to_read_them(write):
+    rows = [("chr1", at * 1_000, at * 1_000 + 1_000, at / 7 - 1.1, "open" if at < 8 else "closed") for at in range(16)]
+    file = write([("chr", "start", "end", "eigen", "domain"), *rows])
+    assert "--columns chr,start,end,eigen" in with_flags(sc.read_states(file).origin.warnings[0])
+    values = sc.read_states(file, columns="chr,start,end,eigen")
+    assert (values.labels, values.origin.warnings) == (("A", "B"), ())

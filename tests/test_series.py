@@ -63,7 +63,7 @@ def test_of_seeds_the_most_likely_is_kept_and_the_states_of_all_are_named(model)
     ]
     result = sc.compare_models(*files)
     assert result.recommended == {"model": "s1", "states": 3}
-    assert "Every model finds 2 of the reference's 3 states: 1, 2." in str(result)
+    assert "Every model finds 2 of the reference's 3 states, neither split nor merged: 1, 2." in str(result)
 
 
 def test_emissions_alone_get_no_recommendation():

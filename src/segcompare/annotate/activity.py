@@ -12,7 +12,7 @@ from segcompare.errors import flag
 NO_ACTIVITY = (
     f"activity_change is empty, as the states' names do not say which are active; name them with {flag('--active')}"
 )
-_ACTIVE = re.compile(r"tss|prom|enh|tx|transcr|elon|activ|^a[\d.]*$", re.IGNORECASE)
+_ACTIVE = re.compile(r"tss|prom|enh|tx|transcr|elon|activ|^open$|^a[\d.]*$", re.IGNORECASE)
 _WEAK = re.compile(r"(?i:weak|wk)|W\d?$")
 _SILENT = re.compile(r"(?i:biv|pois|repr|het|rpt|repeat|quies|inactiv|polycomb)|[a-z]P$")
 

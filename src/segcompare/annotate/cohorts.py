@@ -19,6 +19,7 @@ from segcompare.cohort.tads import TadCohort
 from segcompare.core.arrays import Ints, distinct
 from segcompare.core.intervals import Intervals, concatenated
 
+_LAST = ["promoter_distance", "gene_id"]
 _GENE_CELLS = 8  # A gene has a promoter and a body, each cut by its neighbours, and summed in 64 bits.
 
 
@@ -76,9 +77,9 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: Genes
                 given.features, " to ".join(groups.values()), subsets, domains, cohort.tolerance
             )
         if given.genes:
-            genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks))
+            genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks), cohort.tolerance)
             genes = genes.with_columns(group_from=pl.lit(total.group_from), group_to=pl.lit(total.group_to))
-            tables.append(genes.select(pl.exclude("gene_id"), "gene_id"))
+            tables.append(genes.select(pl.exclude(_LAST), *_LAST))
     return GeneResults.of(given, _interleaved(tables, found, given), enrichments)
 
 

@@ -46,7 +46,7 @@ class GeneStates:
             gain = np.where(
                 before.any(axis=1, keepdims=True) & after.any(axis=1, keepdims=True), after - before, np.nan
             )
-            share = gain.clip(min=0).sum(axis=1).round(6)
+            share = gain.clip(min=0).sum(axis=1).round(5)  # The sixth digit holds the rounding of the shares.
             columns[f"{name}_share"] = share
             columns[f"{name}_bp"] = pl.Series(share * self.sizes[name][rows], nan_to_null=True).round().cast(pl.Int64)
             columns[f"{name}_from"] = label_column(part.states.labels, np.where(share > 0, gain.argmin(axis=1), -1))

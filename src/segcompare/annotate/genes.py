@@ -166,19 +166,29 @@ class Genes:
             totals = totals.join(main, on="index", how="left")
         return totals
 
-    def beside_boundaries(self, boundaries: pl.DataFrame, flanks: Intervals) -> pl.DataFrame:
+    def beside_boundaries(self, boundaries: pl.DataFrame, flanks: Intervals, tolerance: int) -> pl.DataFrame:
         """From boundaries with `position` on the axis, change, amount, q and `passes`, and the domains beside each.
 
-        Each gene there gets its nearest boundary, one that passes if it has any. The nearest genes come first, and
-        among the many that span a boundary, those of the strongest.
+        Each gene there gets its nearest boundary, one that passes if it has any. Genes are ranked by the distance of
+        their promoter, as long bodies reach a boundary by chance. Within the tolerance, the strongest change is first.
         """
         order = np.argsort(flanks.start, kind="stable")
         row, part, _ = overlaps(flanks[order], self.bodies.spans, limited=False)
         near = boundaries[order[row]]
-        at = near["position"].to_numpy()
         body = self.bodies.spans[part]
-        distance = np.maximum(np.maximum(body.start - at, at - body.end), 0)
-        near = near.with_columns(index=self.bodies.gene[part], boundary=base_of(at), distance=distance)
-        ranked = near.sort(~pl.col("passes"), "distance", -pl.col("amount"), "index", "boundary")
+        near = near.with_columns(index=self.bodies.gene[part], start=body.start, end=body.end)
+        at = pl.col("position")
+        to_part = pl.max_horizontal(pl.col("start") - at, at - pl.col("end"), 0)
+        near = near.with_columns(distance=to_part).drop("start", "end")
+        near = near.sort(~pl.col("passes"), "distance", -pl.col("amount"), "position")
+        near = near.unique("index", keep="first", maintain_order=True)
+
+        spans = self.promoters.spans
+        promoters = pl.DataFrame({"index": self.promoters.gene, "start": spans.start, "end": spans.end})
+        near = near.join(promoters, "index").with_columns(promoter_distance=to_part)
+        beyond_tolerance = pl.col("promoter_distance").clip(tolerance)
+        ranked = near.sort(~pl.col("passes"), beyond_tolerance, -pl.col("amount"), "promoter_distance", "index")
         ranked = ranked.unique("index", keep="first", maintain_order=True)
-        return self.with_columns_of(ranked["index"], ranked.select("change", "boundary", "distance", "q"))
+        ranked = ranked.with_columns(boundary=base_of(ranked["position"].to_numpy()))
+        columns = ranked.select("change", "boundary", "distance", "q", "promoter_distance")
+        return self.with_columns_of(ranked["index"], columns)

@@ -66,7 +66,8 @@ def annotate_tads(found: "TadComparison", given: GenesAndFeatures) -> GeneResult
             rows = pl.DataFrame({"position": spans.middle, "amount": amount})
             changed.append(rows.with_columns(change=pl.lit(change), **_NO_Q))
             flanks.append(flanks_of(spans, distinct(domains.start, domains.end), domains))
-        genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks)).drop("q")
+        tolerance = found.boundary_counts.tolerance
+        genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks), tolerance).drop("q")
     return GeneResults.of(given, genes, enrichments)
 
 

@@ -307,6 +307,12 @@ def _difference_warnings(differences: Differences | None) -> list[str]:
         )
     problems = list(dict.fromkeys(total.problem for total in differences.totals if total.problem))
     warnings += [f"there is no q, as {problem}" for problem in problems[:5]]
+    warnings += [
+        f"{first_few(total.left_out)} left out of the test from {total.group_from} to {total.group_to}, for lack of a "
+        f"sample on the other side with the same {' and '.join(total.within)}"
+        for total in differences.totals
+        if total.left_out
+    ][:5]
     if untested := differences.rows.filter(~pl.col("is_tested"), pl.col("q").is_not_null()).height:
         warnings.append(f"q is 1 for {count_of(untested, 'difference')} where only one sample of a group has data")
     return warnings

@@ -3,8 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -20,13 +20,15 @@ Column = Sequence[str | None]
 class Replicates:
     """Each replicate is the mean of some `samples`. It has a `label`, and may swap that within its `block`.
 
-    They are in the order of the samples' names. `joined_by` is the column, if any, by which samples count as one.
+    They are in the order of the samples' names. `joined_by` is the column, if any, by which samples count as one, and
+    `blocked_by` are those that make the blocks.
     """
 
     samples: list[list[int]]
     label: Ints
     block: Ints
     joined_by: str | None
+    blocked_by: Sequence[str] = ()
 
     def labellings(self, most: int, seed: int) -> Array:
         """The true labels, and then all other ways to divide the replicates; or a random draw, if those are more.
@@ -75,13 +77,15 @@ def _grouped[Item](items: Iterable[tuple[Item, Hashable]]) -> list[list[Item]]:
 class Contrast:
     """Two sides, with the labels 0 and 1. `problem` says why they cannot be tested, if they cannot.
 
-    `groups` has the group of each replicate, as one side may be made of several.
+    `groups` has the group of each replicate, as one side may be made of several. `left_out` names the samples whose
+    block has none of the other side.
     """
 
     names: tuple[str, str]
     replicates: Replicates
     groups: Column
     problem: str | None
+    left_out: list[str]
 
     def labellings(self, most: int, seed: int) -> Array:
         """The true one first. Others that keep every group whole are left out, as they show no noise."""
@@ -148,8 +152,8 @@ class Design:
 
     def _contrast(self, one: str, other: str, first: list[int]) -> Contrast:
         replicates = self.replicates([first, self.members[other]])
-        in_mixed_blocks = replicates.label[_in_mixed_blocks(replicates.label.tolist(), replicates.block.tolist())]
-        counts = np.bincount(in_mixed_blocks, minlength=2)
+        has_partner = np.array(_in_mixed_blocks(replicates.label.tolist(), replicates.block.tolist()))
+        counts = np.bincount(replicates.label[has_partner], minlength=2)
         problem = None
         if counts.min() < 2:
             side = int(np.bincount(replicates.label).argmin())
@@ -166,26 +170,34 @@ class Design:
                 problem = (
                     f"too few samples of {one} and {other} share a {' and '.join(self._blocks)}; a q needs two a side"
                 )
+
+        left_out = []
+        if not problem:
+            left_out = [self._names[sample] for own in compress(replicates.samples, ~has_partner) for sample in own]
+            kept = list(compress(replicates.samples, has_partner))
+            label, block = replicates.label[has_partner], replicates.block[has_partner]
+            replicates = replace(replicates, samples=kept, label=label, block=block)
         groups = [self.groups[own[0]] for own in replicates.samples]
-        return Contrast(names=(one, other), replicates=replicates, groups=groups, problem=problem)
+        return Contrast(names=(one, other), replicates=replicates, groups=groups, problem=problem, left_out=left_out)
 
     def replicates(self, groups: Sequence[Sequence[int]]) -> Replicates:
         """Donors, times and batches are blocks. If none holds two groups, the samples of each count as one."""
         label_of = {sample: label for label, group in enumerate(groups) for sample in group}
         samples = sorted(label_of, key=self._names.__getitem__)
         replicates, joined_by = [[sample] for sample in samples], None
-        crossing = []
+        crossing = {}
         for name, column in self._blocks.items():
             levels: list[Hashable] = [column[sample] or sample for sample in samples]
             joined = _grouped(zip(samples, levels, strict=True))
             if any(_in_mixed_blocks([label_of[sample] for sample in samples], levels)):
-                crossing.append(column)
+                crossing[name] = column
             elif len(joined) < len(replicates):
                 replicates, joined_by = joined, name
 
         labels = [label_of[own[0]] for own in replicates]
         blocks: list[Hashable] = [None] * len(replicates)
-        for column in crossing:
+        blocked_by = []
+        for name, column in crossing.items():
             finer = [
                 (block, frozenset(column[sample] for sample in own))
                 for block, own in zip(blocks, replicates, strict=True)
@@ -194,9 +206,12 @@ class Design:
             if not any(blocks) or all(is_mixed):
                 # Those whose block holds one group only are compared among themselves.
                 blocks = [block if mixed else None for block, mixed in zip(finer, is_mixed, strict=True)]
+                blocked_by.append(name)
         number = {block: at for at, block in enumerate(dict.fromkeys(blocks))}
         block = np.array([number[block] for block in blocks])
-        return Replicates(samples=replicates, label=np.array(labels), block=block, joined_by=joined_by)
+        return Replicates(
+            samples=replicates, label=np.array(labels), block=block, joined_by=joined_by, blocked_by=blocked_by
+        )
 
 
 def _in_mixed_blocks(labels: Sequence[int], blocks: Sequence[Hashable]) -> list[bool]:

@@ -138,6 +138,9 @@ class DifferenceTotal:
     losses: int
     least_q: float | None
     problem: str | None
+    within: list[str]
+    averaged_by: str | None
+    left_out: list[str]
 
 
 def passes(fdr: float) -> pl.Expr:
@@ -212,4 +215,7 @@ def _total(test: ContrastTest, rows: pl.DataFrame, kind: LocusKind, fdr: float, 
         losses=passing.height - gains,
         least_q=rows.select(pl.min("q")).item(),
         problem=problem,
+        within=list(test.contrast.replicates.blocked_by),
+        averaged_by=test.contrast.replicates.joined_by,
+        left_out=test.contrast.left_out,
     )

@@ -29,7 +29,11 @@ class Statistics(NamedTuple):
 
 
 def statistics(values: Array, replicates: Replicates, labellings: Array, least_effect: float) -> Statistics:
-    """`values[sample, dimension, locus]` is NaN where a sample has none. `labellings` holds 0 and 1."""
+    """`values[sample, dimension, locus]` is NaN where a sample has none. `labellings` holds 0 and 1, the true first.
+
+    Another labelling shows no noise where it divides the samples with a value as the true one does, so it is not
+    tested there.
+    """
     values = _means(values, replicates.samples)
     has_value = ~np.isnan(values[:, 0])
     if has_value.all():
@@ -39,7 +43,8 @@ def statistics(values: Array, replicates: Replicates, labellings: Array, least_e
     present = has_value.astype(np.float32)
     x = labellings.astype(np.float32)
 
-    spread = first = second = np.zeros((len(x), present.shape[1]), dtype=np.float32)  # Of x, centred in each block.
+    # `spread` is the product of x with itself, and `like_true` that with the true labels, both centred in each block.
+    spread = like_true = first = second = np.zeros((len(x), present.shape[1]), dtype=np.float32)
     for block in np.unique(replicates.block):
         rows = np.flatnonzero(replicates.block == block)
         count = np.maximum(present[rows].sum(axis=0), 1)
@@ -47,6 +52,7 @@ def statistics(values: Array, replicates: Replicates, labellings: Array, least_e
         ones = x[:, rows] @ present[rows]
         zeros = present[rows].sum(axis=0) - ones
         spread = spread + ones * zeros / count
+        like_true = like_true + (x[:, rows] * x[0, rows]) @ present[rows] - ones * ones[0] / count
         first, second = first + zeros * (ones > 0), second + ones * (zeros > 0)
 
     along_x = (x @ values.reshape(len(values), -1)).reshape(len(x), *values.shape[1:])
@@ -56,7 +62,9 @@ def statistics(values: Array, replicates: Replicates, labellings: Array, least_e
     effect = np.sqrt(between / spread)
     share = between / total
     statistic = np.where(effect >= max(least_effect - _ROUNDING, _ROUNDING), between * share * share * share, 0)
-    return Statistics(effect, statistic, np.broadcast_to(np.minimum(first, second) >= 2, effect.shape))
+    is_tested = np.minimum(first, second) >= 2
+    is_tested[1:] &= ~(like_true[1:] ** 2 >= (1 - 10 * _ROUNDING) * spread[1:] * spread[0])
+    return Statistics(effect, statistic, np.broadcast_to(is_tested, effect.shape))
 
 
 def _means(values: Array, replicates: list[list[int]]) -> Array:

@@ -10,9 +10,16 @@ from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.intervals import Intervals, between, concatenated, intersect
 from segcompare.tads.scores import DomainOverlaps
 
-# A stretch this long in which no sample has an edge is a gap in the data, which a caller has bridged.
 _BRIDGED_BP = 3_000_000
 _BRIDGED_DOMAINS = 5
+
+
+def bridged_gaps(domains: Intervals) -> Intervals:
+    """Long stretches without an edge. Where a domain covers one, its caller has bridged a gap in the data."""
+    if not len(domains):
+        return domains
+    without_edge = between(distinct(domains.start, domains.end))
+    return without_edge[without_edge.size >= max(_BRIDGED_BP, _BRIDGED_DOMAINS * np.median(domains.size))]
 
 
 def consensus_domains(sets: Sequence[Intervals], boundaries: Ints, tolerance: int, chroms: Chromosomes) -> pl.DataFrame:
@@ -24,11 +31,7 @@ def consensus_domains(sets: Sequence[Intervals], boundaries: Ints, tolerance: in
     depth = started - np.sort(covers.end).searchsorted(stretches.start, "right")
     cover = stretches[2 * depth > len(sets)].merged()
 
-    everything = concatenated(*sets)
-    if len(cover):
-        without_edge = between(distinct(everything.start, everything.end))
-        is_bridged = without_edge.size >= max(_BRIDGED_BP, _BRIDGED_DOMAINS * np.median(everything.size))
-        cover = intersect(cover, without_edge[is_bridged].complement())
+    cover = intersect(cover, bridged_gaps(concatenated(*sets)).complement())
     domains = intersect(between(distinct(boundaries, cover.start, cover.end)), cover)
     domains = domains[domains.size > tolerance]
     support = np.mean([DomainOverlaps(domains, own).whole.best_a for own in sets], axis=0)

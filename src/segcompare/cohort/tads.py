@@ -10,14 +10,14 @@ import polars as pl
 from segcompare.cohort.compare import Consensus, GroupFacts, Kind, SampleTrack
 from segcompare.cohort.loci import NumberLoci
 from segcompare.cohort.statistic import mean_of
-from segcompare.cohort.tad_consensus import consensus_domains
+from segcompare.cohort.tad_consensus import bridged_gaps, consensus_domains
 from segcompare.cohort.tad_loci import CohortBoundaries
 from segcompare.cohort.tad_pairs import TadContext, TadSample, score_tad_pairs
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import DomainSet
-from segcompare.core.intervals import Intervals, intersect
+from segcompare.core.intervals import Intervals, concatenated, intersect
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope
@@ -86,10 +86,13 @@ class TadCohort:
 
     @cached_property
     def boundaries(self) -> CohortBoundaries:
-        with_data = [
-            intersect(_with_data(self.domains_of(sample)), self.scope.where_known([self.extents[sample]]).kept)
-            for sample in range(len(self._sets))
-        ]
+        """A set that has no edge beside a gap in the data, a cut or a chromosome's start lacks no boundary there."""
+        sets = list(map(self.domains_of, range(len(self._sets))))
+        outside_gaps = bridged_gaps(concatenated(*sets)).complement()
+        with_data = []
+        for domains, extent in zip(sets, self.extents, strict=True):
+            known = intersect(self.scope.where_known([extent]).kept, outside_gaps)
+            with_data.append(intersect(_with_data(domains), known).widened(-self.tolerance - 1).without_empty())
         return CohortBoundaries(self._boundaries, with_data, self.tolerance)
 
     def consensus(self, groups: Mapping[str, list[int]]) -> Consensus:
@@ -143,9 +146,9 @@ def _with_data(domains: Intervals) -> Intervals:
     gaps = cover.start[1:] - cover.end[:-1]
     spanned = cover.total + int(gaps[same_chromosome].sum())
     longest_gap = max(_NO_DATA_BP, 10 * spanned / max(1, len(domains)))
-    bridged = np.flatnonzero(same_chromosome & (gaps <= longest_gap))
+    short = np.flatnonzero(same_chromosome & (gaps <= longest_gap))
     ends = cover.end.copy()
-    ends[bridged] = cover.start[bridged + 1]
+    ends[short] = cover.start[short + 1]
     return Intervals(cover.start, ends).merged()
 
 

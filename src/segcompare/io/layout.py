@@ -31,6 +31,7 @@ class Layout:
     is_eigenvector: bool = False
     window: int | None = None
     problem: str = ""
+    warning: str = ""
     sample: str | None = None
     if_empty: str = "no row holds an interval"
 

@@ -132,6 +132,8 @@ def _rows_of(
     reading.sample = layout.sample or reading.sample
     reading.boundaries = layout.boundaries
     reading.window = layout.window
+    if layout.warning:
+        reading.warnings.append(layout.warning)
     if layout.is_eigenvector:
         reading.is_eigenvector = True
         reading.notes.append("read as an eigenvector: A where it is positive, and B where it is negative")

@@ -48,7 +48,16 @@ def _bed(table: Table, options: ReadOptions) -> Layout:
         columns=columns,
         problem="a label holds a space or comma that also separates the columns; separate them by tabs",
         sample=sample or _chosen_header(table, options, label),
+        warning="" if options.columns else _unused_values(table, columns),
     )
+
+
+def _unused_values(table: Table, columns: Columns) -> str:
+    values = table.find(*_EIGENVECTOR)
+    if values in (None, columns.label):
+        return ""
+    option = columns._replace(label=values).as_option(table)
+    return f"only the labels are read; to compare the eigenvector's values instead, give {option}"
 
 
 def _is_a_model(table: Table) -> bool:

@@ -91,13 +91,13 @@ def _group_sentences(result: CohortComparison) -> list[str]:
         sentences.append(f"Boundaries called per sample: {first_few(by_group, 10)}.")
     for score in reversed(result.judging_scores):
         test = result.groups[score]
-        least = "; the least possible" if test.p == test.p_min else ""
+        least = ", the least that so few samples allow" if test.p == test.p_min else ""
         sentences.append(
             f"{score.name} is {number(test.within, 2)} within groups and {number(test.between, 2)} between them (p = "
             f"{significance(test.p)}{least})."
         )
     if apart := result.samples.filter("apart")["name"].to_list():
-        return [*sentences, f"Clusters with another group: {first_few(apart)}."]
+        return [*sentences, f"Samples that cluster with another group: {first_few(apart)}."]
     return [*sentences, "Every sample clusters with its own group."]
 
 

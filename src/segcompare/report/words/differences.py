@@ -36,6 +36,7 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
         opening = "The strongest is" if row["passes"] else "The best candidate is"
         q = "" if row["q"] is None else f"; q {significance(row['q'])}"
         found.append(f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q}).")
+    found += _design_sentences(totals, result.design)
     if result.particular:
         tested = [total for total in result.particular.totals if total.passing is not None]
         specific = [f"{total.gains:,} in {total.group_to}" for total in tested]
@@ -44,6 +45,16 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
             found.append(f"Group-specific {differences.kind.plural}: {first_few(specific, 6)}.")
             found.append(f"Missing in one group only: {first_few(lacking, 6)}.")
     return found
+
+
+def _design_sentences(totals: Sequence[DifferenceTotal], design: Design) -> list[str]:
+    """What became of the sheet's donors, batches and times."""
+    within = [name for name in design.block_columns if any(name in total.within for total in totals)]
+    averaged = [name for name in design.block_columns if any(name == total.averaged_by for total in totals)]
+    found = [f"Samples were compared within each {' and '.join(within)}."] if within else []
+    found += [f"The samples of one {name} were averaged, and counted as one." for name in averaged]
+    unused = [name for name in design.block_columns if name not in within + averaged]
+    return found + [f"The column {name} does not pair the samples, and was not used." for name in unused]
 
 
 def _contrast_sentence(total: DifferenceTotal, differences: Differences, design: Design) -> str:
@@ -114,9 +125,15 @@ def tables(result: CohortComparison, differences: Differences, gene_results: Gen
 
     if result.time_course:
         paths = result.time_course.trajectories
-        rows = [[*(state or "-" for state in path), f"{loci:,}"] for *path, loci, _ in paths.head(_TOP_ROWS).rows()]
+        rows = [
+            [*(state or "-" for state in path), f"{loci:,}", format_bp(bases)]
+            for *path, loci, bases in paths.head(_TOP_ROWS).rows()
+        ]
+        titles = paths.columns if differences.kind.unit == "bp" else paths.columns[:-1]
+        rows = [row[: len(titles)] for row in rows]
+        screen_rows = 0 if result.group_facts.median_strengths else _TOP_ROWS  # The calls do not show the strengths.
         found.append(
-            TextTable("The most common paths through time", paths.columns[:-1], rows, "trajectories.tsv", paths.height)
+            TextTable("The main paths through time", titles, rows, "trajectories.tsv", paths.height, screen_rows)
         )
     elif differences.kind.unit == "bp" and differences.kind.has_direction:
         kinds = differences.by_kind.filter(pl.col("passing") > 0)
@@ -124,7 +141,7 @@ def tables(result: CohortComparison, differences: Differences, gene_results: Gen
             (f"{before} in {one}", f"{after} in {other}", format_bp(passing_bp), f"{passing:,}")
             for one, other, before, after, _, _, passing_bp, passing in kinds.head(_TOP_ROWS).rows()
         ]
-        titles = ("from", "to", "bases that pass", differences.kind.plural)
+        titles = ["from", "to", "bases that pass", differences.kind.plural]
         found.append(TextTable("What changes most", titles, rows, "differences.tsv", differences.by_kind.height))
     return found
 
@@ -134,11 +151,11 @@ def methods(result: CohortComparison, differences: Differences) -> list[str]:
     compared = (
         "Each later time was compared with the first" if design.is_time_course else "Each two groups were compared"
     )
-    by_design = f", taking {' and '.join(design.block_columns)} into account" if design.block_columns else ""
     found = [
         differences.kind.method,
-        f"{compared}{by_design}. The effect is the distance between their mean values, and had to be at least "
+        f"{compared}. The effect is the distance between their mean values, and had to be at least "
         f"{least_effect(differences.kind, options):g}.",
+        *_design_sentences(differences.totals, design),
     ]
     if any(total.passing is not None for total in differences.totals):
         found.append(

@@ -125,7 +125,9 @@ def _series_answer(pairs: Sequence[ModelPair], series: Series) -> list[str]:
         for fate in pair.fates:
             outcomes[fate.match.state].add(fate.outcome)
     # Among sizes, a state is bound to split sooner or later. Among seeds, that is a difference.
-    kept, how = ({"persists"}, "") if len(series.sizes) == 1 else ({"persists", "splits"}, ", whole or split")
+    kept, how = {"persists", "splits"}, ", whole or split"
+    if len(series.sizes) == 1:
+        kept, how = {"persists"}, ", neither split nor merged"
     steady = [state for state, own in outcomes.items() if own <= kept]
     found = f"Every model finds {len(steady)} of the reference's {count_of(len(outcomes), 'state')}{how}"
     answer = [f"{found}: {first_few(steady, 25)}." if 0 < len(steady) < len(outcomes) else f"{found}."]
@@ -142,8 +144,9 @@ def _series_tables(pairs: Sequence[ModelPair], series: Series) -> list[TextTable
     screen_rows = 0 if series.recommended and len(series.sizes) > 1 else 30
     counts = []
     for pair in pairs:
-        new_states = first_few([match.state for match in pair.matches.b if match.verdict == "none"], 30)
-        counts.append([pair.name, *(str(pair.count(outcome)) for outcome in OUTCOMES), new_states or "-"])
+        new_states = [match.state for match in pair.matches.b if match.verdict == "none"]
+        new = f"{len(new_states)} (state {first_few(new_states, 30)})" if new_states else "0"
+        counts.append([pair.name, *(str(pair.count(outcome)) for outcome in OUTCOMES), new])
     shown = pairs[:5]
     by_state = zip(*(pair.fates for pair in shown), strict=True)
     rows = [[fates[0].match.state, *map(_fate, fates)] for fates in by_state]

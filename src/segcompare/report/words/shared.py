@@ -12,6 +12,7 @@ from segcompare.units import count_of, first_few, format_bp, percent
 
 _TOP_GENES = 8
 _NO_SYMBOL = r"\.\d+$|^(ENS[A-Z]*|LOC|Gm)\d+$|\dRik$"
+_LEAST_ACTIVITY = 0.1  # A gene may differ in its states, and hardly in how active they are.
 _AS_STRONG = 0.1  # Halves of one library differ by less.
 
 
@@ -73,18 +74,19 @@ def gene_sentences(
         genes = genes.filter(pl.col("q") <= fdr)
     count = genes.select("gene", "chrom", "start").n_unique()
     if "boundary" in genes:
-        spanning = genes.filter(distance=0).select("gene", "chrom", "start").n_unique()
-        if spanning <= _TOP_GENES:
-            return [f"Genes next to a changed boundary: {count:,}. The nearest are {_top(genes)}."]
-        return [f"{spanning:,} genes lie across a changed boundary. At the strongest changes are {_top(genes)}."]
+        return [f"Genes next to a changed boundary: {count:,}. The nearest to the strongest changes are {_top(genes)}."]
+
     if are_ranked_only:
         opening = f"{count_of(count, 'gene')} are ranked by the change of PC1."
     elif fdr is None:
         opening = f"{count_of(count, 'gene')} changed."
+        if (wholly := genes.filter(promoter_share=1, body_share=1).height) > _TOP_GENES:
+            opening += f" Of these, {wholly:,} changed wholly; among equal ones, the longest are named."
     else:
         opening = f"Genes that differ at q {fdr:g}: {count:,}." if genes["q"].count() else "Genes have no q here."
-    if second and genes["activity_change"].abs().sum():
-        by_direction = {"More": pl.col("activity_change") > 0, "Less": pl.col("activity_change") < 0}
+    change = pl.col("activity_change")
+    if second and genes.filter(change.abs() >= _LEAST_ACTIVITY).height:
+        by_direction = {"More": change >= _LEAST_ACTIVITY, "Less": change <= -_LEAST_ACTIVITY}
         lists = {word: _top(genes.filter(is_so)) for word, is_so in by_direction.items()}
         return [opening, *(f"{word} active {second}: {names}." for word, names in lists.items() if names)]
     return [f"{opening} The largest changes are in {_top(genes)}."]
@@ -125,7 +127,7 @@ def _gene_table(genes: pl.DataFrame) -> TextTable:
     }
     if "boundary" in top:
         columns["boundary"] = [f"{change} at {at}" for change, at in top.select("change", "boundary").rows()]
-        columns["distance"] = [format_bp(distance) for distance in top["distance"]]
+        columns["from promoter"] = [format_bp(distance) for distance in top["promoter_distance"]]
     else:
         for part in ("promoter", "body"):
             changes = top.select(f"{part}_share", f"{part}_from", f"{part}_to").rows()
@@ -167,6 +169,7 @@ def gene_methods(gene_results: GeneResults, *, by_pc1: bool = False) -> list[str
     sentences = []
     if genes is not None and "boundary" in genes:
         sentences.append("A changed boundary was assigned to the genes of the domains on either side of it.")
+        sentences.append("These were ranked by the distance of their promoters, and then by the size of the change.")
     elif genes is not None and genes.height:
         how = "ranked by the change of the mean PC1" if by_pc1 else "ranked by the changed shares"
         how = "tested in the same way, by the mean values" if "q" in genes else how

@@ -58,8 +58,10 @@ def summary(result: StateComparison, gene_results: GeneResults) -> Summary:
         remarks = [VERDICTS, "These matches are from position alone. Finding new states needs emissions."]
         if result.evidence.emissions:
             remarks[1] = "stable at: the emission weights at which the match stays the best."
+    first, second = result.names
+    title = f"Chromatin states: {first} (A) against {second} (B)"
     return Summary(
-        title=f"Chromatin states: {result.names[0]} (A) against {result.names[1]} (B)",
+        title=f"Compartments: from {first} to {second}" if result.pc1 else title,
         answer=answer(result, gene_results),
         tables=tables + gene_tables(gene_results, names_of_b),
         remarks=remarks,
@@ -76,9 +78,9 @@ def answer(result: StateComparison, gene_results: GeneResults) -> list[str]:
             "check that before you read it as change."
         )
     if result.pc1 and (mirrored := result.pc1.mirror_images(1, result.scope.chroms)):
-        likeness.insert(
-            0, f"In B, {first_few(mirrored)} is a mirror image of A. That is most likely a turned sign, and no change."
-        )
+        first, second = result.names
+        finding = f"In {second}, {first_few(mirrored)} is a mirror image of {first}."
+        likeness.insert(0, f"{finding} That is most likely a turned sign, and no change.")
     changes = [
         *_change_sentences(result),
         *_pc1_sentences(result),
@@ -170,7 +172,7 @@ def _pc1_table(bins: pl.DataFrame, gene_results: GeneResults) -> TextTable:
     top = gene_results.with_genes(bins.sort("effect", descending=True, maintain_order=True).head(5))
     rows = [(place(*row[:3]), *(number(value, 2) for value in row[3:6])) for row in top.rows()]
     return with_gene_names(
-        TextTable("The largest changes of PC1", ("bin", "in A", "in B", "effect"), rows, "pc1.tsv"), top
+        TextTable("The largest changes of PC1", ("bin", "from", "to", "effect"), rows, "pc1.tsv"), top
     )
 
 
@@ -269,7 +271,7 @@ def _change_table(changes: StateChanges, names_of_b: Mapping[str, str]) -> TextT
         (state_a, names_of_b[state_b], format_bp(switch_bp), format_bp(shift_bp), f"{regions:,}")
         for state_a, state_b, _, switch_bp, shift_bp, regions in changes.totals.head(8).rows()
     ]
-    header = ("in A", "in B", "switched", "edge shifted", "regions")
+    header = ("from", "to", "switched", "edge shifted", "regions")
     return TextTable("The largest changes", header, rows, "changes.tsv", rows_in_file=changes.totals.height)
 
 
@@ -277,7 +279,7 @@ def _region_table(changes: StateChanges, gene_results: GeneResults, names_of_b: 
     longest = gene_results.with_genes(changes.longest(5))
     regions = longest.select("chrom", "start", "end", "state_a", "state_b").rows()
     rows = [(place(chrom, start, end), format_bp(end - start), a, names_of_b[b]) for chrom, start, end, a, b in regions]
-    table = TextTable("The longest changed regions", ("region", "size", "in A", "in B"), rows, "changes.bed")
+    table = TextTable("The longest changed regions", ("region", "size", "from", "to"), rows, "changes.bed")
     return with_gene_names(table, longest)
 
 
