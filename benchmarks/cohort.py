@@ -6,12 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import DATA, SEGCOMPARE, SHARED, TAD_PAIR, cost_of, in_turn, mixed_cohort
+from timing import BASELINE_PYTHON, DATA, SEGCOMPARE, SHARED, TAD_PAIR, cost_of, in_turn, mixed_cohort
 
 count = int(sys.argv[1]) if len(sys.argv) > 1 else 127
 with tempfile.TemporaryDirectory() as scratch:
     files = mixed_cohort(count, Path(scratch))
-    baseline = [sys.executable, SHARED / "baselines/pyranges_states.py", "cohort", *files[:8]]
+    baseline = [BASELINE_PYTHON, SHARED / "baselines/pyranges_states.py", "cohort", *files[:8]]
     output = ["-o", f"{scratch}/out"]
     rounds = []
     for _ in range(3 if count < 200 else 1):

@@ -3,13 +3,13 @@
 import sys
 import tempfile
 
-from timing import EMISSIONS, SEGCOMPARE, SHARED, STATE_PAIR, TAD_PAIR, in_turn
+from timing import BASELINE_PYTHON, EMISSIONS, SEGCOMPARE, SHARED, STATE_PAIR, TAD_PAIR, in_turn
 
 with tempfile.TemporaryDirectory() as out:
     states = [SEGCOMPARE, "states", *STATE_PAIR, *EMISSIONS, "-o", out]
     costs = in_turn(
         {
-            "pyranges1": [sys.executable, SHARED / "baselines/pyranges_states.py", "pair", *STATE_PAIR],
+            "pyranges1": [BASELINE_PYTHON, SHARED / "baselines/pyranges_states.py", "pair", *STATE_PAIR],
             "states": [*states, "--no-report"],
             "states --changes": [*states, "--no-report", "--changes"],
             "relabel": [

@@ -14,6 +14,7 @@ from typing import NamedTuple
 SHARED = Path(os.environ.get("SEGCOMPARE_SHARED", Path(__file__).resolve().parents[2] / "shared"))
 DATA = SHARED / "data"
 SEGCOMPARE = Path(sys.executable).with_name("segcompare")
+BASELINE_PYTHON = os.environ.get("BASELINE_PYTHON", sys.executable)  # pyranges1 has no build past Python 3.13.
 MODELS = DATA / "states/chromhmm_6v10"
 STATE_PAIR = [MODELS / "SAMN00849926_10_segments.bed.gz", MODELS / "SAMN01737662_6_segments.bed.gz"]
 EMISSIONS = ["--emissions-a", MODELS / "emissions_10.txt", "--emissions-b", MODELS / "emissions_6.txt"]
