@@ -351,3 +351,11 @@ def test_where_one_sample_a_side_has_data_nothing_passes_and_nothing_else_suffer
     assert result.differences.filter(PASSES)["chrom"].to_list() == ["chr1"] * 30
     assert set(result.differences.filter(chrom="chrX")["q"]) == {1}
     assert any("only one sample of a group has data" in warning for warning in result.warnings)
+
+
+def test_two_spellings_that_look_alike_are_not_two_groups(cohort):
+    samples = [genome(seed=seed) for seed in range(4)]
+    result = cohort(samples, group=["trait\u00e9", "traite\u0301", "b", "b"])
+    assert result.samples["group"].to_list() == ["trait\u00e9", "trait\u00e9", "b", "b"]
+    with pytest.raises(sc.InputError, match="differ only in case or width"):
+        cohort(samples, group=["a", "\uff41", "b", "b"])

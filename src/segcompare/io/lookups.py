@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
+from unicodedata import normalize
 
 import polars as pl
 
@@ -187,11 +188,13 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
         entry = {name: value for name, value in zip(header, cells, strict=True) if value}
         if "file" not in entry:
             raise table.error("the file is missing; fill it in or remove the row", line)
-        design = {name: one_line(entry[name]) for name in DESIGN_COLUMNS if name in entry}
+        design = {name: normalize("NFC", one_line(entry[name])) for name in DESIGN_COLUMNS if name in entry}
         design = {name: text for name, text in design.items() if name == "group" or text not in ("NA", "nan")}
         for name, text in design.items():
-            if (earlier := spellings.setdefault((name, text.lower()), text)) != text:
-                raise table.error(f"the {name}s {earlier} and {text} differ only in case; spell them alike", line)
+            if (earlier := spellings.setdefault((name, normalize("NFKC", text).lower()), text)) != text:
+                raise table.error(
+                    f"the {name}s {earlier} and {text} differ only in case or width; spell them alike", line
+                )
         entry |= {
             name: str(_beside(folder, entry[name]))
             for name in ("file", "chain", "label_map", "insulation")
