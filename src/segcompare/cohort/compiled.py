@@ -31,5 +31,5 @@ def compiled[Function: Callable[..., object]](function: Function) -> Function:
 
 
 def part_of_a_loop[Function: Callable[..., object]](function: Function) -> Function:
-    """For a function that only compiled ones of the same file call, and that is kept on disk with them."""
+    """For a function that compiled ones call. It is kept on disk with them, until their own file changes."""
     return cast(Function, numba.njit(error_model="numpy")(function))

@@ -7,8 +7,8 @@ import polars as pl
 
 from segcompare.core.arrays import Ints, distinct
 from segcompare.core.chromosomes import Chromosomes
-from segcompare.core.intervals import Intervals, between, concatenated, intersect
-from segcompare.tads.scores import DomainOverlaps
+from segcompare.core.intervals import Intervals, between, concatenated, intersect, overlaps
+from segcompare.core.scores import jaccard
 
 _BRIDGED_BP = 3_000_000
 _BRIDGED_DOMAINS = 5
@@ -34,5 +34,8 @@ def consensus_domains(sets: Sequence[Intervals], boundaries: Ints, tolerance: in
     cover = intersect(cover, bridged_gaps(concatenated(*sets)).complement())
     domains = intersect(between(distinct(boundaries, cover.start, cover.end)), cover)
     domains = domains[domains.size > tolerance]
-    support = np.mean([DomainOverlaps(domains, own).whole.best_a for own in sets], axis=0)
-    return chroms.frame(domains).with_columns(support=support.round(6))
+    best = np.zeros((len(sets), len(domains)))
+    for own, own_best in zip(sets, best, strict=True):
+        row, own_row, shared = overlaps(domains, own)
+        np.maximum.at(own_best, row, jaccard(shared, domains.size[row], own.size[own_row]))
+    return chroms.frame(domains).with_columns(support=best.mean(axis=0).round(6))

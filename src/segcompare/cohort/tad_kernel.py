@@ -1,16 +1,19 @@
 """The `Sums` of two TAD sets in one walk along each chromosome, for cohorts. Spans are arrays [start or end, row]."""
 
-import math
-
 import numpy as np
 
 from segcompare.cohort.compiled import compiled, part_of_a_loop
 from segcompare.cohort.tad_pairs import WalkedSet
+from segcompare.core import scores
 from segcompare.core.arrays import Floats, Ints
 
 # These are the rows of the sums, in the order of the fields of `Sums`.
 _DOMAINS, _BEST_WHOLE, _LEFT, _BEST_TRIMMED, _SHARED, _BOUNDARIES_A, _BOUNDARIES_B, _MATCHED, _VI, _LENGTH = range(10)
 _OF_PIECES = 10
+_jaccard = part_of_a_loop(scores.jaccard)
+_vi_term = part_of_a_loop(scores.vi_term)
+_concordance_term = part_of_a_loop(scores.concordance_term)
+_bp_distance_term = part_of_a_loop(scores.bp_distance_term)
 
 
 @compiled
@@ -72,12 +75,12 @@ def _overlaps(a: Ints, b: Ints, trimmed_a: Ints, trimmed_b: Ints, is_flat: bool)
             shared = min(a[1, i], b[1, j]) - max(a[0, i], b[0, j])
             if shared <= 0:
                 break
-            whole = shared / (a[1, i] - a[0, i] + b[1, j] - b[0, j] - shared)
-            trimmed = shared / (trimmed_a[i] + trimmed_b[j] - shared)
+            whole = _jaccard(shared, a[1, i] - a[0, i], b[1, j] - b[0, j])
+            trimmed = _jaccard(shared, trimmed_a[i], trimmed_b[j])
             best_a[0, i], best_b[0, j] = max(best_a[0, i], whole), max(best_b[0, j], whole)
             best_a[1, i], best_b[1, j] = max(best_a[1, i], trimmed), max(best_b[1, j], trimmed)
             if is_flat:
-                vi += shared * math.log((trimmed_a[i] / shared) * (trimmed_b[j] / shared))
+                vi += _vi_term(shared, trimmed_a[i], trimmed_b[j])
             i, j = i + 1 - is_of_a, j + is_of_a
         next_a, next_b = next_a + is_of_a, next_b + 1 - is_of_a
     return best_a[0].sum() + best_b[0].sum(), best_a[1].sum() + best_b[1].sum(), vi
@@ -102,9 +105,9 @@ def _pieces(a: Ints, b: Ints, end: int) -> tuple[float, ...]:
     while at < end:
         end_a, end_b = min(a[i + 1], end), min(b[j + 1], end)
         size_a, size_b, shared = float(end_a - a[i]), float(end_b - b[j]), float(min(end_a, end_b) - at)
-        concordance += shared * shared / (size_a * size_b)
-        bp_distance += shared * (1 - shared / max(size_a, size_b))
-        vi += shared * math.log((size_a / shared) * (size_b / shared))
+        concordance += _concordance_term(shared, size_a, size_b)
+        bp_distance += _bp_distance_term(shared, size_a, size_b)
+        vi += _vi_term(shared, size_a, size_b)
         at = min(end_a, end_b)
         i, j = i + (end_a == at), j + (end_b == at)
     return float(i), float(j), concordance, bp_distance, vi

@@ -5,11 +5,11 @@ The columns of the tables, the chance baseline, a cohort's matrices and the expl
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from segcompare.core.arrays import Array, Floats, Ints, defined, ratio, sum_by
+from segcompare.core.arrays import Floats, Ints, defined, ratio, sum_by
 from segcompare.units import NATS_PER_UNIT
 
 TIE = 1e-12  # Scores this close differ only by rounding.
@@ -39,6 +39,7 @@ class Score:
 
 
 Scores = dict[Score, float | None]
+Bases = Any  # An array or one number, as the compiled loop of a cohort uses the same terms.
 
 AGREEMENT = Score(name="agreement", rank=1, meaning="share of bases with the same label")
 KAPPA = Score(name="kappa", rank=2, meaning="agreement corrected for chance: 0 is chance, 1 is complete")
@@ -81,14 +82,22 @@ def by_rank(scores: Scores) -> dict[Score, float]:
     return {score: value for score, value in ranked if value is not None}
 
 
-def vi_terms(shared: Array, size_a: Array, size_b: Array) -> Floats:
-    """Each overlap's part of the variation of information, in nats, times the number of compared bases."""
-    return np.asarray(shared * np.log((size_a / shared) * (size_b / shared)))
+def vi_term(shared: Bases, size_a: Bases, size_b: Bases) -> Bases:
+    """In nats, times the number of compared bases."""
+    return shared * np.log((size_a / shared) * (size_b / shared))
 
 
-def jaccard(shared: Ints, size_a: Ints, size_b: Ints) -> Floats:
-    """Shared bases over the bases of either; NaN if neither has any."""
-    return ratio(shared, size_a + size_b - shared)
+def jaccard(shared: Bases, size_a: Bases, size_b: Bases) -> Bases:
+    """Shared bases over the bases of either."""
+    return shared / (size_a + size_b - shared)
+
+
+def concordance_term(shared: Bases, size_a: Bases, size_b: Bases) -> Bases:
+    return shared * shared / (size_a * size_b)
+
+
+def bp_distance_term(shared: Bases, size_a: Bases, size_b: Bases) -> Bases:
+    return shared * (1 - shared / np.maximum(size_a, size_b))
 
 
 class Cells(NamedTuple):
@@ -144,7 +153,7 @@ def scores_of_tables(cells: Cells, same_label: Mapping[int, int] | None, log_bas
     entropy_a, apart_a = entropy_and_apart(np.nonzero(size_a)[0], size_a[size_a > 0])
     entropy_b, apart_b = entropy_and_apart(np.nonzero(size_b)[0], size_b[size_b > 0])
     _, apart_in_either = entropy_and_apart(cells.table, cells.bases)
-    terms = vi_terms(cells.bases, size_a[cells.table, cells.row], size_b[cells.table, cells.column])
+    terms = vi_term(cells.bases, size_a[cells.table, cells.row], size_b[cells.table, cells.column])
     vi = np.where(total > 0, summed(cells.table, terms / total[cells.table]), np.nan)
     split_by_one = 2 * apart_in_either - (apart_a + apart_b)
     split_by_chance = (apart_a + apart_b) - 2 * (apart_a * apart_b)

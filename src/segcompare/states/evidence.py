@@ -140,12 +140,13 @@ class Evidence:
     def pair_table(self) -> pl.DataFrame:
         row, column = np.indices(self.overlap_bp.shape).reshape(2, -1)
         shared = self.overlap_bp.ravel()
+        has_bases = self.bases_a[row] + self.bases_b[column] > 0
         folds = zip(self.margins, self.enrichment, strict=True)
         columns = {
             "state_a": label_column(self.labels_a, row),
             "state_b": label_column(self.labels_b, column),
             "overlap_bp": shared,
-            "jaccard": jaccard(shared, self.bases_a[row], self.bases_b[column]),
+            "jaccard": jaccard(shared, self.bases_a[row], np.where(has_bases, self.bases_b[column], np.nan)),
             **{f"fold_enrichment_{margin}": fold.ravel() for margin, fold in folds},
             "emission_distance": self.emissions.distance.ravel() if self.emissions else np.full(len(row), np.nan),
             "score": self.score.ravel(),

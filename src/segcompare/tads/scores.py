@@ -5,23 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from segcompare.core import scores
 from segcompare.core.arrays import Array, Floats, Ints, defined, ratio, sum_by
 from segcompare.core.intervals import Intervals, Overlaps, covered_by, overlap_batches, overlaps, refine
-from segcompare.core.scores import (
-    BOUNDARY_CONTAINMENT,
-    BOUNDARY_F1,
-    BOUNDARY_JACCARD,
-    BP_DISTANCE,
-    DOMAIN_VI,
-    JACCARD,
-    JACCARD_UNTRIMMED,
-    MOC,
-    TAD_SCORES,
-    VI_WITH_GAPS,
-    Scores,
-    jaccard,
-    vi_terms,
-)
+from segcompare.core.scores import TAD_SCORES, Scores
 from segcompare.tads.axis import ByChromosome, ComparedAxis
 from segcompare.tads.boundaries import matched
 from segcompare.units import NATS_PER_UNIT
@@ -42,7 +29,7 @@ class BestOverlaps:
         self.best_b = np.zeros(len(size_b))
 
     def jaccard(self, pairs: Overlaps) -> Floats:
-        return jaccard(pairs.size, self.size_a[pairs.a], self.size_b[pairs.b])
+        return np.asarray(scores.jaccard(pairs.size, self.size_a[pairs.a], self.size_b[pairs.b]))
 
     def update(self, pairs: Overlaps) -> None:
         values = self.jaccard(pairs)
@@ -73,7 +60,8 @@ class DomainOverlaps:
         return overlaps(self.a, self.b)
 
     def vi_terms(self) -> Floats:
-        return vi_terms(self.pairs.size, self.trimmed.size_a[self.pairs.a], self.trimmed.size_b[self.pairs.b])
+        row_a, row_b, shared = self.pairs
+        return np.asarray(scores.vi_term(shared, self.trimmed.size_a[row_a], self.trimmed.size_b[row_b]))
 
 
 class Sums(NamedTuple):
@@ -108,15 +96,15 @@ class ChromosomeScores:
         mean_pieces = np.sqrt(sums.pieces_a * sums.pieces_b)
         moc = np.where(mean_pieces > 1, ratio(sums.concordance - 1, mean_pieces - 1), 1)
         self._fractions = {
-            JACCARD: (sums.best_trimmed, sums.left_by_trimming),
-            JACCARD_UNTRIMMED: (sums.best_whole, sums.domains),
-            BOUNDARY_F1: (2 * sums.matched, both),
-            BOUNDARY_JACCARD: (sums.matched, both - sums.matched),
-            BOUNDARY_CONTAINMENT: (sums.matched, np.minimum(sums.boundaries_a, sums.boundaries_b)),
-            DOMAIN_VI: (sums.vi / unit, sums.shared_bp),
-            MOC: (moc * sums.length, sums.length),
-            BP_DISTANCE: (sums.bp_distance, sums.length),
-            VI_WITH_GAPS: (sums.vi_with_gaps / unit, sums.length),
+            scores.JACCARD: (sums.best_trimmed, sums.left_by_trimming),
+            scores.JACCARD_UNTRIMMED: (sums.best_whole, sums.domains),
+            scores.BOUNDARY_F1: (2 * sums.matched, both),
+            scores.BOUNDARY_JACCARD: (sums.matched, both - sums.matched),
+            scores.BOUNDARY_CONTAINMENT: (sums.matched, np.minimum(sums.boundaries_a, sums.boundaries_b)),
+            scores.DOMAIN_VI: (sums.vi / unit, sums.shared_bp),
+            scores.MOC: (moc * sums.length, sums.length),
+            scores.BP_DISTANCE: (sums.bp_distance, sums.length),
+            scores.VI_WITH_GAPS: (sums.vi_with_gaps / unit, sums.length),
         }
 
     def of_genome(self) -> Floats:
@@ -125,7 +113,7 @@ class ChromosomeScores:
             np.array([self._fractions[score] for score in TAD_SCORES]).sum(axis=-1).swapaxes(0, 1)
         )
         fewer = np.minimum(self.sums.boundaries_a.sum(axis=-1), self.sums.boundaries_b.sum(axis=-1))
-        denominators[TAD_SCORES.index(BOUNDARY_CONTAINMENT)] = fewer
+        denominators[TAD_SCORES.index(scores.BOUNDARY_CONTAINMENT)] = fewer
         return ratio(numerators, denominators)
 
     def genome(self) -> Scores:
@@ -169,9 +157,9 @@ def _sums_of_pieces(axis: ComparedAxis, a: Intervals, b: Intervals) -> dict[str,
         "length": np.diff(axis.borders),
         "pieces_a": np.diff(edges_a.searchsorted(axis.borders)),
         "pieces_b": np.diff(edges_b.searchsorted(axis.borders)),
-        "concordance": of_pairs.sum(shared * shared / (size_a * size_b)),
-        "bp_distance": of_pairs.sum(shared * (1 - shared / np.maximum(size_a, size_b))),
-        "vi_with_gaps": of_pairs.sum(vi_terms(shared, size_a, size_b)),
+        "concordance": of_pairs.sum(scores.concordance_term(shared, size_a, size_b)),
+        "bp_distance": of_pairs.sum(scores.bp_distance_term(shared, size_a, size_b)),
+        "vi_with_gaps": of_pairs.sum(scores.vi_term(shared, size_a, size_b)),
     }
 
 
