@@ -10,15 +10,7 @@ from typing import cast
 
 from segcompare.api.keywords import documented
 from segcompare.core.inputs import DomainSet, Emissions, GenomeInput, Segmentation
-from segcompare.core.options import (
-    CommonOptions,
-    Given,
-    LabelMapSource,
-    Lengths,
-    ModelOptions,
-    ReadOptions,
-    Source,
-)
+from segcompare.core.options import CommonOptions, Given, LabelMapSource, Lengths, ModelOptions, ReadOptions, Source
 from segcompare.core.prepare import Genome, Scope, mismatches, scope_of
 from segcompare.core.threads import Progress, map_threads
 from segcompare.errors import InputError, UsageError, flag

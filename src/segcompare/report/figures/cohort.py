@@ -15,14 +15,17 @@ from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL, ORANGE, RED
 from segcompare.core.scores import Score
 from segcompare.report.figures.cohort_locus import cohort_locus
 from segcompare.report.figures.differences import difference_figures
-from segcompare.report.figures.figure import BLUES, LEAST_ROW, Figure, Spec, Widget, category, quantity, tooltips
+from segcompare.report.figures.figure import LEAST_ROW, Figure, Widget
+from segcompare.report.figures.heatmaps import BLUES
 from segcompare.report.figures.points import diagonal, in_pixels, names_layer, placed_names
+from segcompare.report.figures.vega import Spec, calculated, category, layer, panels_by, quantity, tooltips
 
 _MOST_CELLS = 140
 _SIDE = 400
 _MOST_NAMED_POINTS = 20
 _NEIGHBOURS = 10
 _PICKED = {"name": "picked", "value": ""}  # The page sets it to the sample that the reader has found.
+_IS_PICKED = {"filter": "datum.name === picked"}
 _NO_GROUP = "(no group)"
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-left")
 
@@ -49,10 +52,7 @@ def _by_group(samples: pl.DataFrame, *, shapes: bool) -> Spec:
     groups = samples["group"].unique(maintain_order=True).to_list()
     legend = None if groups == [_NO_GROUP] else {"symbolLimit": 60, "orient": "bottom", "columns": 4}
     channels = {"color": CATEGORIES, **({"shape": _SHAPES} if shapes else {})}
-    return {
-        channel: category("group", "group", groups, scale={"range": list(values)}, legend=legend)
-        for channel, values in channels.items()
-    }
+    return {channel: category("group", "group", groups, looks, legend=legend) for channel, looks in channels.items()}
 
 
 def _cells(result: CohortComparison, order: list[int], block: int) -> pl.DataFrame:
@@ -85,19 +85,10 @@ class _Panels:
     side: int
 
     def tree(self) -> Spec:
-        scale = {"reverse": True, "nice": False}
-        return {
-            "data": {"name": "tree"},
-            "width": 60,
-            "height": self.side,
-            "mark": {"type": "rule", "color": "#444", "strokeWidth": 1 if self.block == 1 else 0.5},
-            "encoding": {
-                "x": quantity("height", "distance", scale=scale, axis={"grid": False, "tickCount": 2}),
-                "x2": {"field": "height_to"},
-                "y": self._along("leaf", down=True),
-                "y2": {"field": "leaf_to"},
-            },
-        }
+        x = quantity("height", "distance", scale={"reverse": True, "nice": False}, axis={"grid": False, "tickCount": 2})
+        line = {"type": "rule", "color": "#444", "strokeWidth": 1 if self.block == 1 else 0.5}
+        lines = layer(line, data="tree", x=x, x2="height_to", y=self._along("leaf", down=True), y2="leaf_to")
+        return lines | {"width": 60, "height": self.side}
 
     def groups(self) -> Spec:
         return self._strip({"type": "rect"}, _by_group(self.samples, shapes=False), width=12)
@@ -115,21 +106,13 @@ class _Panels:
         scale = {**BLUES, "reverse": score.distance, "domain": [lowest, highest], "nice": False}
         legend = {"orient": "bottom", "format": ".3f", "values": [lowest, (lowest + highest) / 2, highest]}
         turned = {"labelAngle": -90, "labelAlign": "right", "labelBaseline": "middle", "labelFlush": False}
-        squares = {
-            "transform": [
-                {"calculate": f"min(datum.{start} + {self.block}, {self.samples.height})", "as": f"{start}_to"}
-                for start in ("row", "column")
-            ],
-            "mark": "rect",
-            "encoding": {
-                "y": self._along("row", down=True, axis=self._names({"orient": "right"})),
-                "y2": {"field": "row_to"},
-                "x": self._along("column", down=False, axis=self._names(turned)),
-                "x2": {"field": "column_to"},
-                "fill": quantity(score.name, score.name, scale=scale, legend=legend),
-                "tooltip": tooltips(cells, "a", "b", score.name),
-            },
-        }
+        y = self._along("row", down=True, axis=self._names({"orient": "right"}))
+        x = self._along("column", down=False, axis=self._names(turned))
+        ends = {f"{at}_to": f"min(datum.{at} + {self.block}, {self.samples.height})" for at in ("row", "column")}
+        fill, tips = quantity(score.name, score.name, scale=scale, legend=legend), tooltips(cells, "a", "b", score.name)
+        squares = layer(
+            {"type": "rect"}, *calculated(**ends), y=y, y2="row_to", x=x, x2="column_to", fill=fill, tooltip=tips
+        )
         return {"width": self.side, "height": self.side, "layer": [squares, _cross_on_the_picked()]}
 
     def _names(self, placing: Spec) -> Spec | None:
@@ -152,30 +135,17 @@ class _Panels:
         return quantity(name, scale={"domain": [0, self.samples.height], "nice": False, "reverse": down}, axis=axis)
 
     def _strip(self, mark: Spec, encoding: Spec, *, width: int) -> Spec:
-        rows = {"y": self._along("row", down=True), "y2": {"field": "next"}, "tooltip": tooltips(self.samples)}
-        return {
-            "data": {"name": "leaves"},
-            "width": width,
-            "height": self.side,
-            "transform": [{"calculate": "datum.row + 1", "as": "next"}],
-            "mark": mark,
-            "encoding": rows | encoding,
-        }
+        rows = {"y": self._along("row", down=True), "y2": "next", "tooltip": tooltips(self.samples)}
+        strip = layer(mark, *calculated(next="datum.row + 1"), data="leaves", **rows, **encoding)
+        return strip | {"width": width, "height": self.side}
 
 
 def _cross_on_the_picked() -> Spec:
     row = {"field": "row", "type": "quantitative"}
     line = {"type": "rule", "color": RED, "strokeWidth": 1.5}
     name = {"type": "text", "color": RED, "fontWeight": 600, "y": -8}
-    return {
-        "data": {"name": "leaves"},
-        "transform": [{"filter": "datum.name === picked"}, {"calculate": "datum.row + 0.5", "as": "row"}],
-        "layer": [
-            {"mark": line, "encoding": {"y": row}},
-            {"mark": line, "encoding": {"x": row}},
-            {"mark": name, "encoding": {"x": row, "text": {"field": "name"}}},
-        ],
-    }
+    layers = [layer(line, y=row), layer(line, x=row), layer(name, x=row, text="name")]
+    return {"data": {"name": "leaves"}, "transform": [_IS_PICKED, *calculated(row="datum.row + 0.5")], "layer": layers}
 
 
 def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
@@ -197,31 +167,19 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     )
     if block > 1:
         guide += f" Each cell is the mean of {block} by {block} neighbouring samples."
-    return Figure(
-        name="heatmap",
-        title="All pairs, clustered",
-        widget=partial(_sample_finder, result),
-        guide=guide,
-        data=cells,
-        spec=spec,
-        extra={"leaves": leaves, "tree": tree},
-    )
+    extra, finder = {"leaves": leaves, "tree": tree}, partial(_sample_finder, result)
+    return Figure("heatmap", "All pairs, clustered", guide, cells, spec, extra=extra, widget=finder)
 
 
 def _scatter(samples: pl.DataFrame, all_samples: pl.DataFrame, x: Spec, y: Spec) -> Spec:
     points = {"type": "point", "filled": True, "size": 90 if samples.height < 100 else 35, "opacity": 0.85}
     label = {"type": "text", "dy": -18, "color": RED, "fontSize": 12}
-    at = {"x": x | {"axis": {"tickCount": 6}}, "y": y | {"axis": {"tickCount": 6}}, "tooltip": tooltips(samples)}
-    picked = [{"filter": "datum.name === picked"}]
+    at: Spec = {"x": x | {"axis": {"tickCount": 6}}, "y": y | {"axis": {"tickCount": 6}}, "tooltip": tooltips(samples)}
     layers = [
-        {"mark": points, "encoding": at | _by_group(all_samples, shapes=True)},
+        layer(points, **at, **_by_group(all_samples, shapes=True)),
         names_layer(),
-        {"transform": picked, "mark": {"type": "point", "size": 350, "color": RED, "opacity": 1}, "encoding": at},
-        {
-            "transform": picked,
-            "mark": label,
-            "encoding": at | {"text": {"field": "name"}},
-        },
+        layer({"type": "point", "size": 350, "color": RED, "opacity": 1}, _IS_PICKED, **at),
+        layer(label, _IS_PICKED, **at, text="name"),
     ]
     return {"params": [_PICKED], "width": _SIDE, "height": _SIDE, "layer": layers}
 
@@ -236,30 +194,19 @@ def _names(named: pl.DataFrame, x: Spec, y: Spec) -> dict[str, pl.DataFrame]:
 def _same_scale(frame: pl.DataFrame, *columns: str) -> Spec:
     values = frame.select(columns).to_numpy()
     margin = 0.08 * (np.nanmax(values) - np.nanmin(values)) or 0.01
-    return {
-        "domain": [float(np.nanmin(values) - margin), float(np.nanmax(values) + margin)],
-        "nice": False,
-        "zero": False,
-    }
+    domain = [float(np.nanmin(values) - margin), float(np.nanmax(values) + margin)]
+    return {"domain": domain, "nice": False, "zero": False}
 
 
 def _map(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     points, shares = mapped(distances(result.matrices[result.leading_score], result.leading_score))
     frame = samples.select("name", "group").with_columns(axis_1=points[:, 0], axis_2=points[:, 1])
-    x, y = (
-        quantity(
-            f"axis_{axis + 1}",
-            f"axis {axis + 1} ({shares[axis]:.0%} of the variance)",
-            scale=_same_scale(frame, "axis_1", "axis_2"),
-        )
-        for axis in (0, 1)
-    )
+    scale = _same_scale(frame, "axis_1", "axis_2")
+    x, y = (quantity(f"axis_{n}", f"axis {n} ({shares[n - 1]:.0%} of the variance)", scale=scale) for n in (1, 2))
     spec = _scatter(frame, samples, x, y)
     named = frame if frame.height <= _MOST_NAMED_POINTS else frame.filter(samples["outlier"])
     guide = f"Samples that are alike by {result.leading_score.name} lie close together, as far as two axes can show."
-    return Figure(
-        name="map", title="A map of the samples", guide=guide, data=frame, spec=spec, extra=_names(named, x, y)
-    )
+    return Figure("map", "A map of the samples", guide, frame, spec, extra=_names(named, x, y))
 
 
 def _spread(result: CohortComparison) -> Figure:
@@ -272,34 +219,20 @@ def _spread(result: CohortComparison) -> Figure:
         scored = (group[row] != "") & (group[column] != "") & ~np.isnan(scores)
         kinds = {"within groups": scored & same, "between groups": scored & ~same}
     edges = np.histogram_bin_edges(scores[~np.isnan(scores)], 40)
-    frame = pl.concat(
-        pl.DataFrame(
-            {"kind": kind, "low": edges[:-1], "high": edges[1:], "pairs": np.histogram(scores[chosen], edges)[0]}
-        )
-        for kind, chosen in kinds.items()
-    )
-    spec = {
-        "facet": {"row": {"field": "kind", "sort": list(kinds), "title": None}},
-        "resolve": {"scale": {"y": "independent"}},
-        "spec": {
-            "width": 560,
-            "height": 120,
-            "mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.5},
-            "encoding": {
-                "x": quantity("low", result.leading_score.name, scale={"zero": False}, axis={"tickCount": 8}),
-                "x2": {"field": "high"},
-                "y": quantity("pairs", "pairs", axis={"tickMinStep": 1}),
-                "y2": {"datum": 0},
-                "color": category("kind", None, list(kinds), scale={"range": [BLUE, ORANGE]}, legend=None),
-                "tooltip": tooltips(frame),
-            },
-        },
-    }
+    bins = {"low": edges[:-1], "high": edges[1:]}
+    counts = {kind: np.histogram(scores[chosen], edges)[0] for kind, chosen in kinds.items()}
+    frame = pl.concat(pl.DataFrame({"kind": kind, **bins, "pairs": pairs}) for kind, pairs in counts.items())
+    x = quantity("low", result.leading_score.name, scale={"zero": False}, axis={"tickCount": 8})
+    y = quantity("pairs", "pairs", axis={"tickMinStep": 1})
+    color = category("kind", None, list(kinds), [BLUE, ORANGE], legend=None)
+    bar = {"type": "rect", "stroke": "white", "strokeWidth": 0.5}
+    bars = layer(bar, x=x, x2="high", y=y, y2={"datum": 0}, color=color, tooltip=tooltips(frame))
+    spec = panels_by("kind", list(kinds), bars | {"width": 560, "height": 120}, across=False)
     title, guide = "The distribution of scores", "How many pairs reach each score."
     if result.groups:
         title = "Within against between groups"
         guide = "Groups are distinct where the two kinds of pair do not overlap. Each panel has its own count axis."
-    return Figure(name="spread", title=title, guide=guide, data=frame, spec=spec)
+    return Figure("spread", title, guide, frame, spec)
 
 
 def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
@@ -314,11 +247,5 @@ def _apart(result: CohortComparison, samples: pl.DataFrame) -> Figure:
         f"A sample {'below' if result.leading_score.distance else 'above'} the dashed line is nearer to another "
         "group than to its own: check it for a swap or poor quality."
     )
-    return Figure(
-        name="apart",
-        title="Samples that cluster with another group",
-        guide=guide,
-        data=frame,
-        spec=spec,
-        extra=_names(frame.filter("apart"), x, y),
-    )
+    names = _names(frame.filter("apart"), x, y)
+    return Figure("apart", "Samples that cluster with another group", guide, frame, spec, extra=names)

@@ -12,8 +12,10 @@ from segcompare.cohort.loci import Loci
 from segcompare.cohort.loci_tables import TimeCourse
 from segcompare.core.labels import natural_order
 from segcompare.core.palette import CATEGORIES, NEUTRAL, drawn_colors
-from segcompare.report.figures.figure import Figure, Spec, category, cell_size, label_axis, quantity, tooltips
+from segcompare.report.figures.figure import Figure
+from segcompare.report.figures.heatmaps import cell_size, label_axis
 from segcompare.report.figures.points import in_pixels, names_layer, placed_names
+from segcompare.report.figures.vega import DASHED, LEGEND_BELOW, Spec, category, layer, quantity, tooltips
 from segcompare.report.words.shared import place, symbols_first
 
 _MOST_CONTRASTS = 6
@@ -62,29 +64,22 @@ def _effect_against_q(name: str, title: str, rows: pl.DataFrame, top: pl.DataFra
     y = in_pixels(np.log(named["q"].to_numpy()), np.log(y_domain).tolist(), _HEIGHT)
     scale = {"type": "log", "reverse": True, "domain": y_domain, "nice": False}
     q = quantity("q", "q (log scale)", scale=scale, axis={"format": "~g", "grid": False})
-    legend = {"orient": "bottom", "direction": "vertical"}
-    points = {
-        "x": quantity(across, across.replace("_", " "), scale={"domain": x_domain, "nice": False}),
-        "y": q,
-        "color": category("groups", "groups", contrasts, scale={"range": list(CATEGORIES)}, legend=legend),
-        "opacity": {"condition": {"test": f"datum.q <= {fdr}", "value": 0.6}, "value": 0.2},
-        "tooltip": tooltips(frame),
-    }
-    layers = [
-        {"mark": {"type": "circle", "size": 22}, "encoding": points},
-        {"data": {"values": [{"q": limit}]}, "mark": {"type": "rule", "strokeDash": [4, 4]}, "encoding": {"y": q}},
-        names_layer(),
-    ]
-    subject = f"Those above the dashed line pass q {fdr:g}."
-    return Figure(
-        name=name,
-        title=title,
-        subject=subject if all_drawn else f"{subject} Only {_MOST_CONTRASTS} pairs of groups are drawn.",
-        guide="The strongest share the least q that these samples allow, and so lie in one row at the top.",
-        data=frame,
-        spec={"width": _WIDTH, "height": _HEIGHT, "layer": layers},
-        extra={"names": placed_names(named["gene"].to_list(), x, y, _WIDTH, _HEIGHT, lift=_HEIGHT // 8)},
+    across_axis = quantity(across, across.replace("_", " "), scale={"domain": x_domain, "nice": False})
+    color = category("groups", "groups", contrasts, CATEGORIES, legend=LEGEND_BELOW)
+    opacity = {"condition": {"test": f"datum.q <= {fdr}", "value": 0.6}, "value": 0.2}
+    points = layer(
+        {"type": "circle", "size": 22}, x=across_axis, y=q, color=color, opacity=opacity, tooltip=tooltips(frame)
     )
+    spec = {
+        "width": _WIDTH,
+        "height": _HEIGHT,
+        "layer": [points, layer(DASHED, data=[{"q": limit}], y=q), names_layer()],
+    }
+    subject = f"Those above the dashed line pass q {fdr:g}."
+    subject += "" if all_drawn else f" Only {_MOST_CONTRASTS} pairs of groups are drawn."
+    guide = "The strongest share the least q that these samples allow, and so lie in one row at the top."
+    names = placed_names(named["gene"].to_list(), x, y, _WIDTH, _HEIGHT, lift=_HEIGHT // 8)
+    return Figure(name, title, guide, frame, spec, subject=subject, extra={"names": names})
 
 
 def _top_loci(result: CohortComparison, loci: Loci, top: pl.DataFrame) -> Figure:
@@ -105,14 +100,9 @@ def _top_loci(result: CohortComparison, loci: Loci, top: pl.DataFrame) -> Figure
     else:
         color = quantity("value", "value", scale={"scheme": "blues", "zero": True})
     subject = "" if len(samples) == sum(map(len, members.values())) else "Only each group's first samples are drawn."
-    return Figure(
-        name="top_loci",
-        title=f"The top {loci.kind.plural} by sample",
-        subject=subject,
-        guide="Each cell is a sample's main state or its value, as in loci.tsv. The strongest difference comes first.",
-        data=frame,
-        spec=_grid(frame, ("locus", places), ("sample", names), color, row_height=15),
-    )
+    guide = "Each cell is a sample's main state or its value, as in loci.tsv. The strongest difference comes first."
+    spec = _grid(frame, ("locus", places), ("sample", names), color, row_height=15)
+    return Figure("top_loci", f"The top {loci.kind.plural} by sample", guide, frame, spec, subject=subject)
 
 
 def _paths(result: CohortComparison, course: TimeCourse) -> Figure:
@@ -124,19 +114,11 @@ def _paths(result: CohortComparison, course: TimeCourse) -> Figure:
     order = paths["path"].to_list()
     grid = _grid(frame, ("path", order), ("time", times), _state_color("state", frame["state"], result), row_height=20)
     grid["encoding"]["x"]["title"] = "time"
-    sizes = {
-        "width": 160,
-        "height": grid["height"],
-        "mark": {"type": "bar", "color": NEUTRAL},
-        "encoding": {"y": category("path", None, order, axis=None), "x": quantity("loci", "loci", aggregate="max")},
-    }
-    return Figure(
-        name="paths",
-        title="Paths through time",
-        guide="Each row is a path of main states that changing loci take, the one with the most bases first.",
-        data=frame,
-        spec={"hconcat": [grid, sizes], "spacing": 8},
-    )
+    x = quantity("loci", "loci", aggregate="max")
+    sizes = layer({"type": "bar", "color": NEUTRAL}, y=category("path", None, order, axis=None), x=x)
+    spec = {"hconcat": [grid, sizes | {"width": 160, "height": grid["height"]}], "spacing": 8}
+    guide = "Each row is a path of main states that changing loci take, the one with the most bases first."
+    return Figure("paths", "Paths through time", guide, frame, spec)
 
 
 def _state_color(field: str, states: pl.Series, result: CohortComparison) -> Spec:
@@ -144,21 +126,14 @@ def _state_color(field: str, states: pl.Series, result: CohortComparison) -> Spe
     labels = natural_order({*result.colors, *states})
     colors = dict(zip(labels, drawn_colors(labels, {"none": "#ffffff"} | result.colors), strict=True))
     used = natural_order(set(states))
-    return category(field, None, used, scale={"range": [colors[label] for label in used]})
+    return category(field, None, used, [colors[label] for label in used])
 
 
 def _grid(
     frame: pl.DataFrame, rows: tuple[str, list[str]], columns: tuple[str, list[str]], color: Spec, row_height: int
 ) -> Spec:
     step = cell_size(len(columns[1]), side=380)
-    return {
-        "width": step * len(columns[1]),
-        "height": row_height * len(rows[1]),
-        "mark": {"type": "rect", "stroke": "white"},
-        "encoding": {
-            "y": category(rows[0], None, rows[1], axis={"ticks": False, "domain": False, "labelFontSize": 10}),
-            "x": category(columns[0], None, columns[1], axis=label_axis(columns[1], step, across=True)),
-            "fill": color,
-            "tooltip": tooltips(frame),
-        },
-    }
+    y = category(rows[0], None, rows[1], axis={"ticks": False, "domain": False, "labelFontSize": 10})
+    x = category(columns[0], None, columns[1], axis=label_axis(columns[1], step, across=True))
+    cells = layer({"type": "rect", "stroke": "white"}, y=y, x=x, fill=color, tooltip=tooltips(frame))
+    return cells | {"width": step * len(columns[1]), "height": row_height * len(rows[1])}

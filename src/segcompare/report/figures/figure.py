@@ -1,22 +1,19 @@
-"""A figure with its data, and the parts that figures share."""
+"""A figure with its data."""
 
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from segcompare.states.matches import Matches
+from segcompare.report.figures.vega import Spec
 
 if TYPE_CHECKING:
     import altair
 
-Spec = dict[str, Any]  # A part of a Vega-Lite specification, which is JSON.
-
 MOST_STATES = 120
 _FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
-BLUES = {"range": ["#f7fbff", "#c6dbef", "#6baed6", "#2171b5", "#08306b"], "interpolate": "lab"}
 # A figure fits an A4 page of 794 by 1,123 pixels, unless its labels would then be under 6 points: then it grows.
 SIDE = 520
 MOST_HEIGHT = 820
@@ -64,7 +61,7 @@ class Widget:
         return [*self.needs, self.name]
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
     """`guide` says how to read it. The `spec` draws `data` under the name "table", and each of `extra` by its key.
 
@@ -77,6 +74,7 @@ class Figure:
     guide: str
     data: pl.DataFrame
     spec: Spec
+    _: KW_ONLY
     extra: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     subject: str = ""
     data_name: str = ""
@@ -117,105 +115,3 @@ class Figure:
         if image_format == "pdf":
             return vl_convert.vegalite_to_pdf(spec)
         return vl_convert.vegalite_to_svg(spec).encode()
-
-
-def quantity(name: str, title: str | None = None, **settings: Any) -> Spec:
-    return {"field": name, "type": "quantitative", "title": title, **settings}
-
-
-def pixels(name: str) -> Spec:
-    """A field that holds positions in the drawing."""
-    return quantity(name, scale=None, axis=None)
-
-
-def category(name: str, title: str | None, order: Sequence[Any], **settings: Any) -> Spec:
-    """A field whose values appear in the given order."""
-    scale = {"domain": list(order)} | settings.pop("scale", {})
-    return {"field": name, "type": "nominal", "title": title, "scale": scale, **settings}
-
-
-def tooltips(frame: pl.DataFrame, *columns: str) -> list[Spec]:
-    """These columns, or else all, each in the format of its type."""
-    tips = []
-    for name in columns or frame.columns:
-        tip = {"field": name, "type": "nominal", "title": name.replace("_", " ")}
-        if frame.schema[name].is_numeric():
-            tip |= {"type": "quantitative", "format": ",.4~r" if frame.schema[name].is_float() else ","}
-        tips.append(tip)
-    return tips
-
-
-def cell_size(*counts: int, side: int = SIDE) -> float:
-    return max(LEAST_ROW, min(38, side / max(counts)))
-
-
-def label_axis(labels: Sequence[str], step: float, *, across: bool) -> Spec:
-    font_size = max(LEAST_FONT, min(11, 0.95 * step))
-    upright = not across or max(map(len, labels)) * 0.64 * font_size < step
-    return {
-        "labelAngle": 0 if upright else -90,
-        "labelFontSize": font_size,
-        "ticks": False,
-        "domain": False,
-        "labelPadding": 4,
-    }
-
-
-def heatmap(
-    frame: pl.DataFrame,
-    rows: tuple[str, Sequence[str]],
-    columns: tuple[str, Sequence[str]],
-    color: Spec,
-    side: int = SIDE,
-) -> Spec:
-    """Column state_a down and state_b across, each given as (axis title, labels in order)."""
-    step = cell_size(len(rows[1]), len(columns[1]), side=side)
-    return {
-        "width": step * len(columns[1]),
-        "height": step * len(rows[1]),
-        "encoding": {
-            "y": category("state_a", *rows, axis=label_axis(rows[1], step, across=False)),
-            "x": category("state_b", *columns, axis=label_axis(columns[1], step, across=True)),
-            "tooltip": tooltips(frame),
-        },
-        "layer": [
-            {"mark": {"type": "rect", "stroke": "white", "strokeWidth": step / 60}, "encoding": {"color": color}}
-        ],
-    }
-
-
-def distance_color(frame: pl.DataFrame) -> Spec:
-    """Dark is alike."""
-    scale = {**BLUES, "reverse": True, "domain": [0, frame["emission_distance"].max() or 1]}
-    return quantity("emission_distance", "distance", scale=scale)
-
-
-def match_marks(step: float) -> Spec:
-    """A dot on each mutual match, and a ring on each partial one."""
-    return {
-        "transform": [{"filter": "datum.match != 'no'"}],
-        "mark": {
-            "type": "point",
-            "size": min(110, step * step / 2),
-            "stroke": "#222",
-            "strokeWidth": min(1, step / 10),
-            "opacity": 1,
-        },
-        "encoding": {
-            "fill": category(
-                "match",
-                "match",
-                ["mutual", "partial"],
-                scale={"range": ["#e69f00", "#ffffff"]},
-                legend={"symbolSize": 100},
-            )
-        },
-    }
-
-
-def with_matches(pairs: pl.DataFrame, matches: Matches) -> pl.DataFrame:
-    """The pairs with the column match: the verdict if either state is the other's counterpart, or else no."""
-    rows = [(*states, verdict) for states, verdict in matches.links().items()]
-    links = pl.DataFrame(rows, schema=dict.fromkeys(("state_a", "state_b", "match"), pl.String), orient="row")
-    joined = pairs.join(links, on=["state_a", "state_b"], how="left", maintain_order="left")
-    return joined.with_columns(pl.col("match").fill_null("no"))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from segcompare.core.palette import NEUTRAL, RED
-from segcompare.report.figures.figure import Spec, category, pixels
+from segcompare.report.figures.vega import Spec, calculated, category, layer, pixels
 
 GENE = "gene"
 _WIDTH = 600
@@ -17,22 +17,14 @@ _X = {"field": "left", "type": "quantitative", "scale": _SCALE, "axis": _AXIS}
 
 def locus_spec(shown: Mapping[str, object], colors: Mapping[str, str], height: float, *, outlined: bool) -> Spec:
     layout = {"data": {"name": "tracks"}, "key": "number", "fields": ["top", "height", "step", "bar", "gain"]}
-    placed = [
-        {"lookup": "number", "from": layout},
-        {"calculate": "datum.top + (datum.gain ? datum.height / 2 : datum.lane * datum.step)", "as": "base"},
-        {"calculate": "clamp(-datum.value * datum.gain, -datum.height / 2, datum.height / 2)", "as": "rise"},
-        {"calculate": "datum.base + (datum.gain ? datum.rise : datum.bar)", "as": "edge"},
-    ]
-    return {
-        "params": [{"name": "shown", "value": dict(shown)}],
-        "width": _WIDTH,
-        "height": height,
-        "layer": [
-            {"transform": placed, "layer": [_bars(colors, outline=int(outlined)), _gene_names()]},
-            *_captions(),
-            _marker(),
-        ],
-    }
+    heights = calculated(
+        base="datum.top + (datum.gain ? datum.height / 2 : datum.lane * datum.step)",
+        rise="clamp(-datum.value * datum.gain, -datum.height / 2, datum.height / 2)",
+        edge="datum.base + (datum.gain ? datum.rise : datum.bar)",
+    )
+    placed = [{"lookup": "number", "from": layout}, *heights]
+    layers = [{"transform": placed, "layer": [_bars(colors, int(outlined)), _gene_names()]}, *_captions(), _marker()]
+    return {"params": [{"name": "shown", "value": dict(shown)}], "width": _WIDTH, "height": height, "layer": layers}
 
 
 def _bars(colors: Mapping[str, str], outline: int) -> Spec:
@@ -46,52 +38,26 @@ def _bars(colors: Mapping[str, str], outline: int) -> Spec:
     }
     tooltip = [{"field": name, "type": "nominal"} for name in ("track", "place", "kind", "label", "value")]
     has_outline = "!datum.gain && datum.end - datum.start > 6 * datum.least"
-    return {
-        "transform": [
-            {"calculate": "datum.chrom + ':' + datum.start + '-' + datum.end", "as": "place"},
-            # Nothing is drawn thinner than a pixel, and a boundary a little wider.
-            {
-                "calculate": f"(shown.end - shown.start) / {_WIDTH} * (datum.end - datum.start == 1 ? 4 : 1)",
-                "as": "least",
-            },
-            {"calculate": "max(0, datum.least - datum.end + datum.start) / 2", "as": "widening"},
-            {"calculate": "(datum.start - datum.widening) / 1e6", "as": "left"},
-            {"calculate": "(datum.end + datum.widening) / 1e6", "as": "right"},
-        ],
-        "mark": {"type": "rect", "clip": True, "stroke": "white"},
-        "encoding": {
-            "x": _X,
-            "x2": {"field": "right"},
-            "y": pixels("base"),
-            "y2": {"field": "edge"},
-            "fill": category("kind", None, list(colors), scale={"range": list(colors.values())}, legend=legend),
-            "strokeWidth": {"condition": {"test": has_outline, "value": outline}, "value": 0},
-            "tooltip": tooltip,
-        },
-    }
+    widths = calculated(
+        place="datum.chrom + ':' + datum.start + '-' + datum.end",
+        # Nothing is drawn thinner than a pixel, and a boundary a little wider.
+        least=f"(shown.end - shown.start) / {_WIDTH} * (datum.end - datum.start == 1 ? 4 : 1)",
+        widening="max(0, datum.least - datum.end + datum.start) / 2",
+        left="(datum.start - datum.widening) / 1e6",
+        right="(datum.end + datum.widening) / 1e6",
+    )
+    at: Spec = {"x": _X, "x2": "right", "y": pixels("base"), "y2": "edge", "tooltip": tooltip}
+    fill = category("kind", None, list(colors), list(colors.values()), legend=legend)
+    stroke_width = {"condition": {"test": has_outline, "value": outline}, "value": 0}
+    return layer({"type": "rect", "clip": True, "stroke": "white"}, *widths, **at, fill=fill, strokeWidth=stroke_width)
 
 
 def _captions() -> list[Spec]:
     """The tracks' names, the place, and all that the figure leaves out."""
-    of_tracks = {
-        "data": {"name": "tracks"},
-        "transform": [{"calculate": "datum.top + datum.height / 2", "as": "middle"}],
-    }
-    at_middle = {"y": pixels("middle")}
-    names = {
-        "mark": {"type": "text", "x": -6, "align": "right", "fontSize": 11},
-        "encoding": at_middle | {"text": {"field": "track"}},
-    }
-    not_held = {
-        "transform": [{"filter": "!datum.is_held"}],
-        "mark": {
-            "type": "text",
-            "x": _WIDTH / 2,
-            "color": RED,
-            "text": "not held in this page: it may have changes here",
-        },
-        "encoding": at_middle,
-    }
+    of_tracks = {"data": {"name": "tracks"}, "transform": calculated(middle="datum.top + datum.height / 2")}
+    names = layer({"type": "text", "x": -6, "align": "right", "fontSize": 11}, y=pixels("middle"), text="track")
+    warning = {"type": "text", "x": _WIDTH / 2, "color": RED, "text": "not held in this page: it may have changes here"}
+    not_held = layer(warning, {"filter": "!datum.is_held"}, y=pixels("middle"))
     heading = (
         "(shown.gene ? shown.gene + ', ' : '') + shown.chrom + ':' + format(shown.start, ',') + '-' + "
         "format(shown.end, ',') + (shown.drawn < shown.tracks ? '; ' + shown.drawn + ' of ' + shown.tracks + ' "
@@ -101,57 +67,38 @@ def _captions() -> list[Spec]:
         ({"x": 0, "y": -20, "align": "left", "fontWeight": 600}, heading),
         ({"x": _WIDTH / 2, "y": {"expr": "height + 30"}}, "shown.chrom + ' (Mb)'"),
     ]
-    one_line = {"data": {"values": [{"line": 1}]}}
-    texts = [one_line | {"mark": {"type": "text", "fontSize": 12, "text": {"expr": text}, **at}} for at, text in lines]
+    texts = [
+        layer({"type": "text", "fontSize": 12, "text": {"expr": text}, **at}, data=[{"line": 1}]) for at, text in lines
+    ]
     return [of_tracks | {"layer": [names, not_held]}, *texts]
 
 
 def _marker() -> Spec:
     """It lies above the tracks, and so hides nothing."""
-    return {
-        "data": {"values": [{"end": "from"}, {"end": "to"}]},
-        "transform": [{"filter": "isValid(shown[datum.end])"}, {"calculate": "shown[datum.end] / 1e6", "as": "left"}],
-        "mark": {
-            "type": "point",
-            "shape": "triangle-down",
-            "filled": True,
-            "color": "#222",
-            "opacity": 1,
-            "size": 60,
-            "y": -6,
-        },
-        "encoding": {"x": _X},
-    }
+    arrow = {"type": "point", "shape": "triangle-down", "filled": True, "color": "#222", "opacity": 1, "size": 60}
+    at_the_ends = [{"filter": "isValid(shown[datum.end])"}, *calculated(left="shown[datum.end] / 1e6")]
+    return layer(arrow | {"y": -6}, *at_the_ends, data=[{"end": "from"}, {"end": "to"}], x=_X)
 
 
 def _gene_names() -> Spec:
-    return {
-        "transform": [
-            {"filter": f"datum.kind == '{GENE}' && isValid(datum.label)"},
-            {"joinaggregate": [{"op": "count", "as": "genes"}]},
-            {"filter": f"datum.genes <= {_MOST_GENE_NAMES} || datum.label == shown.gene"},
-            {"calculate": "(max(datum.start, shown.start) + min(datum.end, shown.end)) / 2e6", "as": "left"},
-            *_without_colliding_names(),
-        ],
-        "mark": {"type": "text", "baseline": "top", "dy": 1, "fontSize": 9, "fontStyle": "italic"},
-        "encoding": {"x": _X, "y": pixels("edge"), "text": {"field": "label"}},
-    }
-
-
-def _without_colliding_names() -> list[Spec]:
     """A name is left out if it would run into an earlier one of its lane, or into that of the gene that was sought."""
-    return [
-        {"calculate": f"(datum.left * 1e6 - shown.start) / (shown.end - shown.start) * {_WIDTH}", "as": "pixel"},
-        {"calculate": f"{_LETTER_WIDTH} * length(datum.label) / 2", "as": "half"},
-        {"calculate": "datum.pixel + datum.half", "as": "name_end"},
-        {"calculate": "datum.label == shown.gene ? datum.pixel - datum.half : null", "as": "sought"},
+    steps: list[Spec] = [
+        {"filter": f"datum.kind == '{GENE}' && isValid(datum.label)"},
+        {"joinaggregate": [{"op": "count", "as": "genes"}]},
+        {"filter": f"datum.genes <= {_MOST_GENE_NAMES} || datum.label == shown.gene"},
+        *calculated(left="(max(datum.start, shown.start) + min(datum.end, shown.end)) / 2e6"),
+        *calculated(pixel=f"(datum.left * 1e6 - shown.start) / (shown.end - shown.start) * {_WIDTH}"),
+        *calculated(half=f"{_LETTER_WIDTH} * length(datum.label) / 2", name_end="datum.pixel + datum.half"),
+        *calculated(sought="datum.label == shown.gene ? datum.pixel - datum.half : null"),
         {"window": [{"op": "lag", "field": "name_end", "as": "previous_end"}], **_in_lane([None, 0])},
         {"window": [{"op": "max", "field": "previous_end", "as": "taken"}], **_in_lane([None, 0])},
         {"window": [{"op": "min", "field": "sought", "as": "reserved"}], **_in_lane([0, None])},
-        {"calculate": "!isValid(datum.taken) || datum.taken < datum.pixel - datum.half", "as": "fits_after"},
-        {"calculate": "!isValid(datum.reserved) || datum.name_end < datum.reserved", "as": "fits_before"},
+        *calculated(fits_after="!isValid(datum.taken) || datum.taken < datum.pixel - datum.half"),
+        *calculated(fits_before="!isValid(datum.reserved) || datum.name_end < datum.reserved"),
         {"filter": "datum.label == shown.gene || (datum.fits_after && datum.fits_before)"},
     ]
+    name = {"type": "text", "baseline": "top", "dy": 1, "fontSize": 9, "fontStyle": "italic"}
+    return layer(name, *steps, x=_X, y=pixels("edge"), text="label")
 
 
 def _in_lane(rows: list[int | None]) -> Spec:

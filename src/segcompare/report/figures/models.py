@@ -4,24 +4,9 @@ import numpy as np
 import polars as pl
 
 from segcompare.core.palette import BLUE, NEUTRAL, RED
-from segcompare.report.figures.figure import (
-    LEAST_FONT,
-    MOST_HEIGHT,
-    MOST_STATES,
-    SIDE,
-    Figure,
-    Spec,
-    category,
-    cell_size,
-    distance_color,
-    heatmap,
-    label_axis,
-    match_marks,
-    pixels,
-    quantity,
-    tooltips,
-    with_matches,
-)
+from segcompare.report.figures.figure import LEAST_FONT, MOST_HEIGHT, MOST_STATES, SIDE, Figure
+from segcompare.report.figures.heatmaps import distance_color, heatmap, label_axis, with_matches
+from segcompare.report.figures.vega import DASHED, Spec, category, layer, pixels, quantity, tooltips, where
 from segcompare.states.models import ModelComparison
 from segcompare.states.series import ENOUGH_COVERAGE, Series
 
@@ -43,26 +28,23 @@ def _coverage(series: Series) -> Figure:
 
     def panel(column: str, title: str, *more: Spec) -> Spec:
         y = quantity(column, title, scale={"zero": False, "padding": 15, "nice": False})
-        at = {"x": x, "y": y, "tooltip": tooltips(frame)}
-        best = {"mark": {"type": "line", "color": NEUTRAL}, "encoding": {"x": x, "y": y | {"aggregate": "max"}}}
-        points = {"mark": {"type": "circle", "size": 60, "color": BLUE, "opacity": 1}, "encoding": at}
-        marks = [{"type": "point", "size": 220}, {"type": "text", "text": "recommended", "dx": 44, "dy": 14}]
-        pick = [{"mark": mark | {"color": RED, "opacity": 1}, "encoding": at} for mark in marks]
-        layers = [*more, best, points, {"transform": [{"filter": "datum.recommended"}], "layer": pick}]
-        return {"width": 460, "height": 190, "layer": layers}
+        at: Spec = {"x": x, "y": y, "tooltip": tooltips(frame)}
+        best = layer({"type": "line", "color": NEUTRAL}, x=x, y=y | {"aggregate": "max"})
+        points = layer({"type": "circle", "size": 60, "color": BLUE, "opacity": 1}, **at)
+        marks: list[Spec] = [
+            {"type": "point", "size": 220},
+            {"type": "text", "text": "recommended", "dx": 44, "dy": 14},
+        ]
+        pick = [layer(mark | {"color": RED, "opacity": 1}, where("recommended", True), **at) for mark in marks]
+        return {"width": 460, "height": 190, "layer": [*more, best, points, *pick]}
 
-    enough = {"mark": {"type": "rule", "strokeDash": [4, 4]}, "encoding": {"y": {"datum": ENOUGH_COVERAGE}}}
-    return Figure(
-        name="coverage",
-        title="How many states?",
-        guide=(
-            "Each point is a model. The recommended size is the first above the dashed line, unless the "
-            "log-likelihood clearly levels off later. Log-likelihoods can be compared only between models of the "
-            "same data."
-        ),
-        data=frame,
-        spec={"vconcat": [panel("coverage", "coverage", enough), panel("log_likelihood", "log-likelihood")]},
+    enough = layer(DASHED, y={"datum": ENOUGH_COVERAGE})
+    spec = {"vconcat": [panel("coverage", "coverage", enough), panel("log_likelihood", "log-likelihood")]}
+    guide = (
+        "Each point is a model. The recommended size is the first above the dashed line, unless the log-likelihood "
+        "clearly levels off later. Log-likelihoods can be compared only between models of the same data."
     )
+    return Figure("coverage", "How many states?", guide, frame, spec)
 
 
 def _states(column: pl.Series) -> list[str]:
@@ -80,9 +62,8 @@ def _distance(result: ModelComparison) -> Figure:
     for pair, table in zip(result.pairs, tables[: 1 if is_large else _MOST_PANELS], strict=False):
         columns = _states(table["state_b"])
         frame = table.filter(pl.col("state_a").is_in(rows), pl.col("state_b").is_in(columns))
-        panel = heatmap(frame, (result.names[0], rows), (pair.name, columns), distance_color(whole), side)
-        panel["layer"].append(match_marks(cell_size(len(rows), len(columns), side=side)))
-        panels.append(panel | {"transform": [{"filter": f"datum.model === models[{len(panels)}]"}]})
+        panel = heatmap(frame, [(result.names[0], rows), (pair.name, columns)], distance_color(whole), side)
+        panels.append(panel | {"transform": [where("model", pair.name)]})
         frames.append(frame)
     frame = pl.concat(frames)
     guide = (
@@ -91,8 +72,8 @@ def _distance(result: ModelComparison) -> Figure:
     )
     if frame.height < whole.height:
         guide += f" Only the first {MOST_STATES} states of the first {len(frames)} models are drawn."
-    spec = {"params": [{"name": "models", "value": result.names[1:]}], "concat": panels, "columns": 2}
-    return Figure(name="distance", title="Emission distance", guide=guide, data=frame, spec=spec)
+    spec = {"concat": panels, "columns": 2}
+    return Figure("distance", "Emission distance", guide, frame, spec)
 
 
 def _series(result: ModelComparison) -> Figure:
@@ -123,51 +104,22 @@ def _series(result: ModelComparison) -> Figure:
     models = [pair.name for pair in pairs]
     color = distance_color(frame)
     top = pixels("top")
-    text = {
-        "type": "text",
-        "fontSize": 0.85 * line_height,
-        "lineHeight": line_height,
-        "baseline": "top",
-        "dy": 0.3 * line_height,
-    }
+    text = {"type": "text", "fontSize": 0.85 * line_height, "lineHeight": line_height}
+    text |= {"baseline": "top", "dy": 0.3 * line_height}
     x = category("model", None, models, axis=label_axis(models, width, across=True) | {"orient": "top"})
     is_dark = f"isValid(datum.emission_distance) && datum.emission_distance < {color['scale']['domain'][1] / 2}"
+    ink = {"condition": {"test": is_dark, "value": "white"}, "value": "#222"}
+    tips = tooltips(frame, "state", "model", "fate", "emission_distance")
     layers = [
-        {
-            "mark": {"type": "rect", "stroke": "white"},
-            "encoding": {
-                "x": x,
-                "y": top,
-                "y2": {"field": "bottom"},
-                "fill": color,
-                "tooltip": tooltips(frame, "state", "model", "fate", "emission_distance"),
-            },
-        },
-        {
-            "mark": text | {"lineBreak": "\n"},
-            "encoding": {
-                "x": x,
-                "y": top,
-                "text": {"field": "fate"},
-                "color": {"condition": {"test": is_dark, "value": "white"}, "value": "#222"},
-            },
-        },
-        {
-            "transform": [{"filter": {"field": "model", "equal": models[0]}}],
-            "mark": text | {"x": -6, "align": "right"},
-            "encoding": {"y": top, "text": {"field": "state"}},
-        },
+        layer({"type": "rect", "stroke": "white"}, x=x, y=top, y2="bottom", fill=color, tooltip=tips),
+        layer(text | {"lineBreak": "\n"}, x=x, y=top, text="fate", color=ink),
+        layer(text | {"x": -6, "align": "right"}, where("model", models[0]), y=top, text="state"),
     ]
     guide = (
         "Each cell names the matches of a state of the reference in one model. Dark means that the nearest is alike."
     )
     if len(pairs) < len(result.pairs) or len(states) < len(pairs[0].fates):
         guide += f" Only the first {MOST_STATES} states and {_MOST_MODELS} models are drawn."
-    return Figure(
-        name="series",
-        title="The reference's states in each model",
-        subject=f"The rows are the states of {result.names[0]}.",
-        guide=guide,
-        data=frame,
-        spec={"width": width * len(pairs), "height": float(bottoms[-1]), "layer": layers},
-    )
+    spec = {"width": width * len(pairs), "height": float(bottoms[-1]), "layer": layers}
+    subject = f"The rows are the states of {result.names[0]}."
+    return Figure("series", "The reference's states in each model", guide, frame, spec, subject=subject)

@@ -6,8 +6,7 @@ from itertools import count
 import polars as pl
 
 from segcompare.core.arrays import Floats
-from segcompare.core.palette import NEUTRAL
-from segcompare.report.figures.figure import Spec, pixels
+from segcompare.report.figures.vega import DASHED, Spec, layer, pixels
 
 _LINE = 12
 _LETTER = 7.2
@@ -15,11 +14,7 @@ _LETTER = 7.2
 
 def diagonal(low: float, high: float) -> Spec:
     start = {"datum": low, "type": "quantitative"}
-    return {
-        "data": {"values": [{"line": 1}]},
-        "mark": {"type": "rule", "color": NEUTRAL, "strokeDash": [4, 4]},
-        "encoding": {"x": start, "y": start, "x2": {"datum": high}, "y2": {"datum": high}},
-    }
+    return layer(DASHED, data=[{"line": 1}], x=start, y=start, x2={"datum": high}, y2={"datum": high})
 
 
 def in_pixels(values: Floats, domain: Sequence[float], size: int) -> Floats:
@@ -51,10 +46,10 @@ def placed_names(names: Sequence[str], x: Floats, y: Floats, width: int, height:
 
 def names_layer() -> Spec:
     """It draws the data `names`, which `placed_names` gives."""
-    line = {"x": pixels("x"), "y": pixels("y"), "x2": {"field": "name_x"}, "y2": {"field": "name_y"}}
-    text = {"x": pixels("name_x"), "y": pixels("name_y"), "text": {"field": "name"}}
-    layers = [
-        {"mark": {"type": "rule", "color": "#bbb", "strokeWidth": 0.6}, "encoding": line},
-        {"mark": {"type": "text", "fontSize": 10, "color": "#333", "align": {"expr": "datum.align"}}, "encoding": text},
-    ]
-    return {"data": {"name": "names"}, "layer": layers}
+    line = {"type": "rule", "color": "#bbb", "strokeWidth": 0.6}
+    text = {"type": "text", "fontSize": 10, "color": "#333", "align": {"expr": "datum.align"}}
+    lines = layer(line, x=pixels("x"), y=pixels("y"), x2="name_x", y2="name_y")
+    return {
+        "data": {"name": "names"},
+        "layer": [lines, layer(text, x=pixels("name_x"), y=pixels("name_y"), text="name")],
+    }

@@ -6,7 +6,8 @@ import polars as pl
 from segcompare.core.arrays import Floats, Ints
 from segcompare.core.inputs import label_column
 from segcompare.core.palette import NEUTRAL, drawn_colors, known_colors
-from segcompare.report.figures.figure import MOST_HEIGHT, Figure, Spec, pixels, tooltips
+from segcompare.report.figures.figure import MOST_HEIGHT, Figure
+from segcompare.report.figures.vega import Spec, calculated, layer, pixels, tooltips, where
 from segcompare.states.compare import StateComparison
 from segcompare.units import format_bp
 
@@ -62,15 +63,8 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
         f"{_SMALLEST_SHARE:.0%} of both their states are left out.{note}"
     )
     nodes = pl.concat(bars)
-    return Figure(
-        name="sankey",
-        title="How the states overlap",
-        guide=guide,
-        data=frame,
-        spec=_spec(frame, nodes, height, line, result.names),
-        subject=_SCALE_NOTE,
-        extra={"bars": nodes},
-    )
+    spec = _spec(frame, nodes, height, line, result.names)
+    return Figure("sankey", "How the states overlap", guide, frame, spec, subject=_SCALE_NOTE, extra={"bars": nodes})
 
 
 def _stacked(weights: Floats, height: int, line: float) -> tuple[Floats, Floats]:
@@ -86,53 +80,29 @@ def _stacked(weights: Floats, height: int, line: float) -> tuple[Floats, Floats]
 def _spec(ribbons: pl.DataFrame, bars: pl.DataFrame, height: int, line: float, names: list[str]) -> Spec:
     color = {"field": "color", "type": "nominal", "scale": None}
     bends = [_BAR, _WIDTH * 0.35, _WIDTH * 0.65, _WIDTH - _BAR]
-    flow = {
-        "transform": [
-            {"calculate": str(bends), "as": "x"},
-            {"flatten": ["x"]},
-            *({"calculate": f"datum.x < {_WIDTH / 2} ? datum.{y}_a : datum.{y}_b", "as": y} for y in ("top", "bottom")),
-        ],
-        "mark": {"type": "area", "interpolate": "basis", "opacity": 0.55, "strokeWidth": 0.4},
-        "encoding": {
-            "x": pixels("x"),
-            "y": pixels("top"),
-            "y2": {"field": "bottom"},
-            "fill": color,
-            "stroke": color | {"condition": {"test": "luminance(datum.color) > 0.8", "value": "#777"}},
-            "detail": [{"field": "state_a"}, {"field": "state_b"}],
-            "tooltip": tooltips(ribbons, "state_a", "state_b", "overlap_bp", "share_of_a", "share_of_b"),
-        },
-    }
+    ends = {y: f"datum.x < {_WIDTH / 2} ? datum.{y}_a : datum.{y}_b" for y in ("top", "bottom")}
+    upright: Spec = {"y": pixels("top"), "y2": "bottom", "fill": color}
+    flow = layer(
+        {"type": "area", "interpolate": "basis", "opacity": 0.55, "strokeWidth": 0.4},
+        *calculated(x=str(bends)),
+        {"flatten": ["x"]},
+        *calculated(**ends),
+        **upright,
+        x=pixels("x"),
+        stroke=color | {"condition": {"test": "luminance(datum.color) > 0.8", "value": "#777"}},
+        detail=[{"field": "state_a"}, {"field": "state_b"}],
+        tooltip=tooltips(ribbons, "state_a", "state_b", "overlap_bp", "share_of_a", "share_of_b"),
+    )
     headings = [
         {"name": names[0], "x": _WIDTH * 0.3, "align": "right"},
         {"name": names[1], "x": _WIDTH * 0.7, "align": "left"},
     ]
     heading = {"type": "text", "y": -10, "fontWeight": 600, "align": {"expr": "datum.align"}}
-    layers: list[Spec] = [
-        flow,
-        {"data": {"values": headings}, "mark": heading, "encoding": {"x": pixels("x"), "text": {"field": "name"}}},
-    ]
+    layers = [flow, layer(heading, data=headings, x=pixels("x"), text="name")]
+    labels = calculated(middle="(datum.top + datum.bottom) / 2", label="datum.state + '  (' + datum.size + ')'")
     for side, left, align, label_at in (("a", 0, "right", -6), ("b", _WIDTH - _BAR, "left", _WIDTH + 6)):
-        of_side = [
-            {"filter": {"field": "side", "equal": side}},
-            {"calculate": "(datum.top + datum.bottom) / 2", "as": "middle"},
-            {"calculate": "datum.state + '  (' + datum.size + ')'", "as": "label"},
-        ]
-        bar = {
-            "y": pixels("top"),
-            "y2": {"field": "bottom"},
-            "fill": color,
-            "tooltip": tooltips(bars, "state", "bases"),
-        }
-        parts = [
-            {
-                "mark": {"type": "rect", "x": left, "x2": left + _BAR, "stroke": "#333", "strokeWidth": 0.6},
-                "encoding": bar,
-            },
-            {
-                "mark": {"type": "text", "x": label_at, "align": align, "fontSize": min(11, 1.1 * line)},
-                "encoding": {"y": pixels("middle"), "text": {"field": "label"}},
-            },
-        ]
-        layers.append({"data": {"name": "bars"}, "transform": of_side, "layer": parts})
+        bar = {"type": "rect", "x": left, "x2": left + _BAR, "stroke": "#333", "strokeWidth": 0.6}
+        text = {"type": "text", "x": label_at, "align": align, "fontSize": min(11, 1.1 * line)}
+        layers.append(layer(bar, where("side", side), data="bars", **upright, tooltip=tooltips(bars, "state", "bases")))
+        layers.append(layer(text, where("side", side), *labels, data="bars", y=pixels("middle"), text="label"))
     return {"width": _WIDTH, "height": height, "layer": layers}

@@ -4,18 +4,11 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from segcompare.core.palette import BLUE, CATEGORIES, NEUTRAL
+from segcompare.core.palette import BLUE, CATEGORIES
 from segcompare.core.scores import Score
-from segcompare.report.figures.figure import (
-    MOST_HEIGHT,
-    MOST_STATES,
-    Figure,
-    category,
-    cell_size,
-    label_axis,
-    quantity,
-    tooltips,
-)
+from segcompare.report.figures.figure import MOST_HEIGHT, MOST_STATES, Figure
+from segcompare.report.figures.heatmaps import cell_size, label_axis
+from segcompare.report.figures.vega import DASHED, LEGEND_BELOW, category, layer, panels_by, quantity, tooltips
 
 _MOST_CHROMOSOMES = 60
 _MOST_FEATURES = 4
@@ -27,30 +20,12 @@ def per_chromosome(table: pl.DataFrame, scores: Sequence[Score]) -> Figure:
     chroms = frame["chrom"].to_list()
     drawn = [score.name for score in scores if frame[score.name].count()]
     note = f" Only the {_MOST_CHROMOSOMES} largest are drawn." if frame.height < table.height else ""
-    spec = {
-        "transform": [{"fold": drawn, "as": ["score", "value"]}],
-        "facet": {"column": {"field": "score", "sort": drawn, "title": None}},
-        "resolve": {"scale": {"x": "independent"}},
-        "spec": {
-            "width": 140,
-            "height": min(15, MOST_HEIGHT // len(chroms)) * len(chroms),
-            "mark": {"type": "circle", "size": 55, "color": BLUE, "opacity": 1},
-            "encoding": {
-                "y": category("chrom", None, chroms, axis={"grid": True}),
-                "x": quantity("value", axis={"tickCount": 5}),
-                "tooltip": tooltips(frame),
-            },
-        },
-    }
+    y, x = category("chrom", None, chroms, axis={"grid": True}), quantity("value", axis={"tickCount": 3})
+    points = layer({"type": "circle", "size": 55, "color": BLUE, "opacity": 1}, y=y, x=x, tooltip=tooltips(frame))
+    panel = points | {"width": 140, "height": min(15, MOST_HEIGHT // len(chroms)) * len(chroms)}
+    spec = panels_by("score", drawn, panel, across=True) | {"transform": [{"fold": drawn, "as": ["score", "value"]}]}
     guide = f"A chromosome that stands out may be rearranged, inverted or cut short. Each score has its own axis.{note}"
-    return Figure(
-        name="chromosomes",
-        data_name="chromosomes_drawn",
-        title="Scores per chromosome",
-        guide=guide,
-        data=frame,
-        spec=spec,
-    )
+    return Figure("chromosomes", "Scores per chromosome", guide, frame, spec, data_name="chromosomes_drawn")
 
 
 def features_figure(table: pl.DataFrame) -> Figure:
@@ -65,26 +40,15 @@ def features_figure(table: pl.DataFrame) -> Figure:
 
     step = min(18, cell_size(len(rows), side=MOST_HEIGHT))
     x = quantity("fold_enrichment", "fold enrichment (1 is chance)", scale={"type": "sqrt"}, axis={"tickCount": 6})
-    points = {
-        "y": category(row, None, rows, axis=label_axis(rows, step, across=False) | {"grid": True}),
-        "x": x,
-        "tooltip": tooltips(frame),
-    }
+    y = category(row, None, rows, axis=label_axis(rows, step, across=False) | {"grid": True})
+    point = {"type": "circle", "size": min(70, 4 * step), "opacity": 0.8, "color": BLUE}
+    points = layer(point, y=y, x=x, tooltip=tooltips(frame))
     if len(members) <= len(CATEGORIES):
-        legend = {"orient": "bottom", "direction": "vertical"}
-        points["color"] = category(series, None, members, scale={"range": list(CATEGORIES)}, legend=legend)
-    layers = [
-        {"mark": {"type": "rule", "color": NEUTRAL, "strokeDash": [4, 4]}, "encoding": {"x": {"datum": 1}}},
-        {"mark": {"type": "circle", "size": min(70, 4 * step), "opacity": 0.8, "color": BLUE}, "encoding": points},
-    ]
-    spec = {
-        "facet": {"column": {"field": "feature", "sort": features, "title": None}},
-        "resolve": {"scale": {"x": "independent"}},
-        "spec": {"width": min(420, 560 // len(features)), "height": step * len(rows), "layer": layers},
-    }
+        points["encoding"]["color"] = category(series, None, members, CATEGORIES, legend=LEGEND_BELOW)
+    layers = [layer(DASHED, x={"datum": 1}), points]
+    panel = {"width": min(420, 560 // len(features)), "height": step * len(rows), "layer": layers}
+    spec = panels_by("feature", features, panel, across=True)
     guide = "How much more each overlaps the feature than by chance, which is the dashed line, on a square-root scale."
     if frame.height < table.height:
         guide += f" Only the first {_MOST_FEATURES} features and {MOST_STATES} rows are drawn."
-    return Figure(
-        name="features", title="Enrichment for features", guide=guide, data=frame, spec=spec, data_name="features_drawn"
-    )
+    return Figure("features", "Enrichment for features", guide, frame, spec, data_name="features_drawn")

@@ -12,29 +12,13 @@ from segcompare.core.arrays import Floats, Ints
 from segcompare.core.compartments import labels_by_sign
 from segcompare.core.palette import NEUTRAL, drawn_colors
 from segcompare.core.scores import AGREEMENT, ARI, KAPPA, NMI
-from segcompare.report.figures.figure import (
-    BLUES,
-    MOST_HEIGHT,
-    MOST_STATES,
-    SIDE,
-    DataTable,
-    Figure,
-    Spec,
-    Widget,
-    category,
-    cell_size,
-    distance_color,
-    heatmap,
-    label_axis,
-    match_marks,
-    quantity,
-    tooltips,
-    with_matches,
-)
+from segcompare.report.figures.figure import MOST_HEIGHT, MOST_STATES, SIDE, DataTable, Figure, Widget
+from segcompare.report.figures.heatmaps import BLUES, cell_size, distance_color, heatmap, label_axis, with_matches
 from segcompare.report.figures.locus import Locus, locus_figure
 from segcompare.report.figures.sankey import sankey
 from segcompare.report.figures.shared import per_chromosome
 from segcompare.report.figures.tracks import Track, states_as_kinds
+from segcompare.report.figures.vega import Spec, calculated, category, layer, quantity, tooltips, where
 from segcompare.report.words.states import answer, match_tables, methods
 from segcompare.states.compare import StateComparison
 from segcompare.states.emissions import SharedMarks
@@ -160,30 +144,18 @@ def _largest(values: Ints | Floats, count: int = MOST_STATES) -> Ints:
     return np.sort(np.argsort(-values, kind="stable")[:count])
 
 
-def _marked_heatmap(frame: pl.DataFrame, shown: _Shown, color: Spec) -> Spec:
-    spec = heatmap(frame, shown.axes[0], shown.axes[1], color)
-    spec["layer"].append(match_marks(cell_size(*(len(labels) for _, labels in shown.axes))))
-    return spec
-
-
 def _score(shown: _Shown) -> Figure:
     frame = shown.pairs.select("state_a", "state_b", "score", "match", "overlap_bp")
     color = quantity("score", "combined score", scale={**BLUES, "zero": True})
     guide = "Darker pairs are more alike. Orange dots are mutual matches, white dots parts of a split or merge."
-    return Figure(
-        name="score",
-        title="Which state is which",
-        guide=guide + shown.note,
-        data=frame,
-        spec=_marked_heatmap(frame, shown, color),
-    )
+    return Figure("score", "Which state is which", guide + shown.note, frame, heatmap(frame, shown.axes, color))
 
 
 def _distance(shown: _Shown) -> Figure:
     frame = shown.pairs.select("state_a", "state_b", "emission_distance")
-    spec = heatmap(frame, shown.axes[0], shown.axes[1], distance_color(frame))
+    spec = heatmap(frame, shown.axes, distance_color(frame))
     guide = "The Euclidean distance between two states' emissions over the shared marks. Dark means alike."
-    return Figure(name="distance", title="Emission distance", guide=guide + shown.note, data=frame, spec=spec)
+    return Figure("distance", "Emission distance", guide + shown.note, frame, spec)
 
 
 def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
@@ -196,20 +168,17 @@ def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
         for margin in drawn
     ).drop_nulls()
     top = 10 ** max(1, math.ceil(math.log10(frame["fold_enrichment"].to_numpy().max())))
-    scale = {
-        "type": "log",
-        "domain": [1 / top, 1, top],
-        "range": ["#b35806", "#f7f7f7", "#08407e"],
-        "interpolate": "lab",
-    }
+    colors = {"range": ["#b35806", "#f7f7f7", "#08407e"], "interpolate": "lab"}
+    scale = {"type": "log", "domain": [1 / top, 1, top], **colors}
     ticks = [10.0**power for power in range(-round(math.log10(top)), round(math.log10(top)) + 1)]
     color = quantity("drawn", "fold enrichment", scale=scale, legend={"values": ticks, "format": "~g"})
-    panel = heatmap(frame, shown.axes[0], shown.axes[1], color, side=SIDE if len(drawn) == 1 else 250)
+    panel = heatmap(frame, shown.axes, color, side=SIDE if len(drawn) == 1 else 250)
     header = {"labelExpr": "'margin ' + format(datum.value, ',') + ' bp'"}
     spec = {
-        "transform": [{"calculate": f"max(datum.fold_enrichment, {1 / top})", "as": "drawn"}],
+        "transform": calculated(drawn=f"max(datum.fold_enrichment, {1 / top})"),
         "facet": {"field": "margin_bp", "type": "ordinal", "title": None, "header": header},
         "columns": 2,
+        "resolve": {"axis": {"x": "independent"}},
         "spec": panel,
     }
     guide = (
@@ -218,7 +187,7 @@ def _enrichment(shown: _Shown, margins: tuple[int, ...]) -> Figure:
     )
     if len(drawn) < len(margins):
         guide += f" Only the first {len(drawn)} margins are drawn."
-    return Figure(name="enrichment", title="Fold enrichment per margin", guide=guide, data=frame, spec=spec)
+    return Figure("enrichment", "Fold enrichment per margin", guide, frame, spec)
 
 
 def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -> Figure:
@@ -242,29 +211,18 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
     frame = pl.DataFrame(cells, schema=["row", "side", "state", "mark", "emission"], orient="row").drop_nans()
     step = min(24, cell_size(len(rows), side=MOST_HEIGHT))
     width = min(30, cell_size(len(marks), side=220))
-    scale = {
-        "range": ["#fcfbfd", "#9e9ac8", "#3f007d"],
-        "interpolate": "lab",
-        **({"domain": [0, 1]} if emissions.are_probabilities else {}),
-    }
+    purples = {"range": ["#fcfbfd", "#9e9ac8", "#3f007d"], "interpolate": "lab"}
+    color = quantity("emission", "mean signal", scale=purples)
+    if emissions.are_probabilities:
+        color = quantity("emission", "probability", scale=purples | {"domain": [0, 1]})
+    x = category("mark", None, marks, axis=label_axis(marks, width, across=True))
+    cell, tips = {"type": "rect", "stroke": "white", "strokeWidth": 0.5}, tooltips(frame, "state", "mark", "emission")
 
     def panel(side: str, title: str, orient: str) -> Spec:
         axis = label_axis(marks, step, across=False) | {"labelExpr": f"states_{side}[datum.value]", "orient": orient}
-        return {
-            "title": title,
-            "width": width * len(marks),
-            "height": step * len(rows),
-            "transform": [{"filter": {"field": "side", "equal": side}}],
-            "mark": {"type": "rect", "stroke": "white", "strokeWidth": 0.5},
-            "encoding": {
-                "y": category("row", None, range(len(rows)), axis=axis),
-                "x": category("mark", None, marks, axis=label_axis(marks, width, across=True)),
-                "color": quantity(
-                    "emission", "probability" if emissions.are_probabilities else "mean signal", scale=scale
-                ),
-                "tooltip": tooltips(frame, "state", "mark", "emission"),
-            },
-        }
+        y = category("row", None, range(len(rows)), axis=axis)
+        cells = layer(cell, where("side", side), y=y, x=x, color=color, tooltip=tips)
+        return cells | {"title": title, "width": width * len(marks), "height": step * len(rows)}
 
     spec = {
         "params": [{"name": f"states_{side}", "value": [pair[at] for pair in rows]} for at, side in enumerate("ab")],
@@ -276,4 +234,4 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
     )
     if len(marks) < len(emissions.marks):
         guide += f" Only the {_MOST_MARKS} marks that vary most are drawn."
-    return Figure(name="emissions", title="Emissions side by side", guide=guide, data=frame, spec=spec)
+    return Figure("emissions", "Emissions side by side", guide, frame, spec)

@@ -6,15 +6,18 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.results import GeneResults
-from segcompare.core.palette import BLUE, CHANGE_COLORS, GAIN, GREEN, LOSS, NEUTRAL, ORANGE
+from segcompare.core.palette import BLUE, CHANGE_COLORS, GAIN, GREEN, LOSS, NEUTRAL, ORANGE, WINE
 from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, MOC
-from segcompare.report.figures.figure import DataTable, Figure, Spec, category, quantity, tooltips
+from segcompare.report.figures.figure import DataTable, Figure
 from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, locus_figure
 from segcompare.report.figures.points import diagonal
 from segcompare.report.figures.shared import per_chromosome
 from segcompare.report.figures.tracks import INSULATION, Track
+from segcompare.report.figures.vega import LEGEND_BELOW, Spec, calculated, category, layer, quantity, tooltips, where
 from segcompare.tads.boundaries import BOUNDARY_GENE_REACH
 from segcompare.tads.compare import TadComparison
+
+_CURVE_SIZE = {"width": 460, "height": 220}
 
 
 def figures(result: TadComparison, gene_results: GeneResults) -> list[Figure]:
@@ -29,55 +32,27 @@ def figures(result: TadComparison, gene_results: GeneResults) -> list[Figure]:
     ]
 
 
-def _change_color(**settings: object) -> Spec:
-    return category("change", "change", list(CHANGE_COLORS), scale={"range": list(CHANGE_COLORS.values())}, **settings)
-
-
 def _chance(result: TadComparison) -> Figure:
     blank = dict.fromkeys(("expected", "adjusted", "p"))
     scores = [score for score, value in result.scores.items() if value is not None]
-    rows = [
-        {
-            "score": score.name,
-            "observed": result.scores[score],
-            **(asdict(result.chance[score]) if result.chance else blank),
-        }
-        for score in scores
-    ]
+    baselines = {score: asdict(baseline) for score, baseline in (result.chance or {}).items()}
+    rows = [{"score": score.name, "observed": result.scores[score], **baselines.get(score, blank)} for score in scores]
     frame = pl.DataFrame(rows, schema_overrides=dict.fromkeys(blank, pl.Float64))
     shown = ["observed", "expected"] if result.chance else ["observed"]
 
     def panel(names: list[str], title: str, scale: Spec) -> Spec:
         x = quantity("value", title, scale=scale)
-        label = "isValid(datum.adjusted) ? 'adjusted ' + format(datum.adjusted, '.2f') : ''"
+        label = calculated(label="isValid(datum.adjusted) ? 'adjusted ' + format(datum.adjusted, '.2f') : ''")
+        color = category("kind", None, shown, [BLUE, NEUTRAL], legend={"orient": "bottom"})
         return {
             "width": 460,
             "height": 26 * len(names),
-            "transform": [
-                {"filter": {"field": "score", "oneOf": names}},
-                {"fold": shown, "as": ["kind", "value"]},
-                {"calculate": label, "as": "label"},
-            ],
+            "transform": [where("score", *names), {"fold": shown, "as": ["kind", "value"]}],
             "encoding": {"y": category("score", None, names, axis={"minExtent": 125}), "tooltip": tooltips(frame)},
             "layer": [
-                {
-                    "mark": {"type": "line", "color": "#ccc", "strokeWidth": 3},
-                    "encoding": {"x": x, "detail": {"field": "score"}},
-                },
-                {
-                    "mark": {"type": "circle", "size": 130, "opacity": 1},
-                    "encoding": {
-                        "x": x,
-                        "color": category(
-                            "kind", None, shown, scale={"range": [BLUE, NEUTRAL]}, legend={"orient": "bottom"}
-                        ),
-                    },
-                },
-                {
-                    "transform": [{"filter": "datum.kind == 'observed'"}],
-                    "mark": {"type": "text", "x": 474, "align": "left"},
-                    "encoding": {"text": {"field": "label"}},
-                },
+                layer({"type": "line", "color": "#ccc", "strokeWidth": 3}, x=x, detail="score"),
+                layer({"type": "circle", "size": 130, "opacity": 1}, x=x, color=color),
+                layer({"type": "text", "x": 474, "align": "left"}, where("kind", "observed"), *label, text="label"),
             ],
         }
 
@@ -91,7 +66,7 @@ def _chance(result: TadComparison) -> Figure:
         if result.chance
         else "Chance was not estimated."
     )
-    return Figure(name="chance", title="Observed against chance", guide=guide, data=frame, spec={"vconcat": panels})
+    return Figure("chance", "Observed against chance", guide, frame, {"vconcat": panels})
 
 
 def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
@@ -113,7 +88,7 @@ def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
             "chrom", "start", end=pl.col("start") + 1, change="change", in_A="strength_a", in_B="strength_b"
         )
         tracks.append(Track(name="strength", spans=result.scope.chroms.spans_of(changed), kind=changed["change"]))
-        colors |= {INSULATION: BLUE, "stronger": GAIN, "weaker": LOSS}
+        colors |= {INSULATION: BLUE, "stronger": "#222222", "weaker": WINE}
         rows = changed.sort(-(pl.col("in_B") - pl.col("in_A")).abs(), maintain_order=True)
         rows = gene_results.with_genes(rows.head(MOST_TABLE_ROWS), reach=BOUNDARY_GENE_REACH)
         tables.insert(0, DataTable("Boundaries that changed in strength", rows, "boundaries.tsv", changed.height))
@@ -137,76 +112,40 @@ def _strengths(strengths: pl.DataFrame, names: list[str]) -> Figure:
     frame = frame.group_by(pl.all(), maintain_order=True).len("boundaries")
     highest = 1.05 * float(frame.select("strength_a", "strength_b").to_numpy().max(initial=0.1))
     scale = {"domain": [0, highest], "nice": False}
-    points = {
-        "x": quantity("strength_a", f"strength in {names[0]}", scale=scale),
-        "y": quantity("strength_b", f"strength in {names[1]}", scale=scale),
-        "color": category("change", None, ["stronger", "same", "weaker"], scale={"range": [GAIN, NEUTRAL, LOSS]}),
-        "tooltip": tooltips(frame),
-    }
-    layers = [diagonal(0, highest), {"mark": {"type": "circle", "size": 30, "opacity": 0.7}, "encoding": points}]
+    x = quantity("strength_a", f"strength in {names[0]}", scale=scale)
+    y = quantity("strength_b", f"strength in {names[1]}", scale=scale)
+    color = category("change", None, ["stronger", "same", "weaker"], [GAIN, NEUTRAL, LOSS])
+    points = layer({"type": "circle", "size": 30, "opacity": 0.7}, x=x, y=y, color=color, tooltip=tooltips(frame))
     guide = f"Each point is a boundary that either set calls. Those above the dashed line are stronger in {names[1]}."
-    spec = {"width": 400, "height": 400, "layer": layers}
-    return Figure(
-        name="strength", title="Boundary strength", guide=guide, data=frame, spec=spec, data_name="strength_drawn"
-    )
+    spec = {"width": 400, "height": 400, "layer": [diagonal(0, highest), points]}
+    return Figure("strength", "Boundary strength", guide, frame, spec, data_name="strength_drawn")
 
 
 def _changes(result: TadComparison) -> Figure:
     frame = pl.DataFrame({"change": list(result.changes), "groups": list(result.changes.values())})
-    spec = {
-        "width": 460,
-        "height": 170,
-        "encoding": {
-            "y": category("change", None, list(result.changes)),
-            "x": quantity("groups", "groups of linked domains", axis={"tickMinStep": 1, "tickCount": 6}),
-            "tooltip": tooltips(frame),
-        },
-        "layer": [
-            {"mark": "bar", "encoding": {"color": _change_color(legend=None)}},
-            {"mark": {"type": "text", "align": "left", "dx": 4}, "encoding": {"text": quantity("groups", format=",")}},
-        ],
-    }
+    at: Spec = {"y": category("change", None, list(result.changes)), "tooltip": tooltips(frame)}
+    at["x"] = quantity("groups", "groups of linked domains", axis={"tickMinStep": 1, "tickCount": 6})
+    color = category("change", "change", list(CHANGE_COLORS), list(CHANGE_COLORS.values()), legend=None)
+    counts = layer({"type": "text", "align": "left", "dx": 4}, **at, text=quantity("groups", format=","))
+    spec = {"width": 460, "height": 170, "layer": [layer({"type": "bar"}, **at, color=color), counts]}
     guide = "Read from the first set to the second: a split is one domain that becomes several, and counts once."
-    return Figure(
-        name="changes",
-        data_name="change_counts",
-        subject="Read from the first set to the second.",
-        title="Changes of domains",
-        guide=guide,
-        data=frame,
-        spec=spec,
-    )
+    subject = "Read from the first set to the second."
+    return Figure("changes", "Changes of domains", guide, frame, spec, subject=subject, data_name="change_counts")
 
 
 def _curve(result: TadComparison) -> Figure:
     frame = pl.DataFrame([point.record() for point in result.boundary_curve])
     lines = ["boundary_f1", "share_a", "share_b"]
-    legend = {"labelExpr": "lines[datum.value]", "orient": "bottom", "direction": "vertical"}
     meanings = ["of both (boundary_f1)", *(f"of {name}" for name in result.names)]
-    spec = {
-        "params": [{"name": "lines", "value": dict(zip(lines, meanings, strict=True))}],
-        "width": 460,
-        "height": 220,
-        "transform": [{"fold": lines, "as": ["line", "share"]}, {"calculate": "datum.tolerance / 1000", "as": "kb"}],
-        "mark": {"type": "line", "point": True},
-        "encoding": {
-            "x": quantity(
-                "kb", "tolerance (kb)", axis={"values": (frame["tolerance"] / 1000).to_list(), "format": ",~f"}
-            ),
-            "y": quantity("share", "share of boundaries matched", scale={"domain": [0, 1]}),
-            "color": category("line", None, lines, scale={"range": [GREEN, BLUE, ORANGE]}, legend=legend),
-            "tooltip": tooltips(frame),
-        },
-    }
+    x = quantity("kb", "tolerance (kb)", axis={"values": (frame["tolerance"] / 1000).to_list(), "format": ",~f"})
+    y = quantity("share", "share of boundaries matched", scale={"domain": [0, 1]})
+    legend = LEGEND_BELOW | {"labelExpr": "lines[datum.value]"}
+    color = category("line", None, lines, [GREEN, BLUE, ORANGE], legend=legend)
+    steps = [{"fold": lines, "as": ["line", "share"]}, *calculated(kb="datum.tolerance / 1000")]
+    spec = layer({"type": "line", "point": True}, *steps, x=x, y=y, color=color, tooltip=tooltips(frame)) | _CURVE_SIZE
+    spec["params"] = [{"name": "lines", "value": dict(zip(lines, meanings, strict=True))}]
     guide = "Boundaries matched one to one at 0 to 5 bins. A steep first step means that many differ by a single bin."
-    return Figure(
-        name="boundaries",
-        data_name="boundary_curve",
-        title="Boundary matching by tolerance",
-        guide=guide,
-        data=frame,
-        spec=spec,
-    )
+    return Figure("boundaries", "Boundary matching by tolerance", guide, frame, spec, data_name="boundary_curve")
 
 
 def _sizes(result: TadComparison) -> Figure:
@@ -219,24 +158,12 @@ def _sizes(result: TadComparison) -> Figure:
         )
         for side, own in zip(result.names, (size[of_a], size[~of_a]), strict=True)
     )
-    spec = {
-        "width": 460,
-        "height": 220,
-        "mark": {"type": "line", "interpolate": "step-after", "point": {"size": 10}},
-        "encoding": {
-            "x": quantity(
-                "size_bp", "domain size (bp, log scale)", scale={"type": "log", "nice": False}, axis={"format": "~s"}
-            ),
-            "y": quantity("share_up_to", "share of domains up to this size", scale={"domain": [0, 1]}),
-            "color": category(
-                "side",
-                None,
-                result.names,
-                scale={"range": [BLUE, ORANGE]},
-                legend={"orient": "bottom", "direction": "vertical"},
-            ),
-            "tooltip": tooltips(frame),
-        },
-    }
+    ticks = [step * 10**power for power in range(12) for step in (1, 2, 5)]
+    axis = {"format": "~s", "values": ticks if points[-1] >= 5 * points[0] else np.unique(points[[0, -1]]).tolist()}
+    x = quantity("size_bp", "domain size (bp, log scale)", scale={"type": "log", "nice": False}, axis=axis)
+    y = quantity("share_up_to", "share of domains up to this size", scale={"domain": [0, 1]})
+    color = category("side", None, result.names, [BLUE, ORANGE], legend=LEGEND_BELOW)
+    line = {"type": "line", "interpolate": "step-after", "point": {"size": 10}}
+    spec = layer(line, x=x, y=y, color=color, tooltip=tooltips(frame)) | _CURVE_SIZE
     guide = "The curve further left has the smaller domains. Sets that differ here score lower for that alone."
-    return Figure(name="sizes", title="Domain sizes", guide=guide, data=frame, spec=spec)
+    return Figure("sizes", "Domain sizes", guide, frame, spec)
