@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from samples import frame, scaled
 
 import segcompare as sc
+from segcompare.report.words.shared import least_q_over
 from segcompare.tads.strength import change_of
 
 BIN = 40_000
@@ -135,6 +136,55 @@ def test_a_cohort_tests_the_strengths_and_says_first_how_they_moved_as_a_whole(t
     assert "stronger in b than in a" in str(result).split("\n- ")[1]
 
 
+def noisy(depth, noise, seed):
+    """Dips of three bins, under smooth noise as a sliding window gives it."""
+    values = dips({edge + at: depth * (1 - abs(at) / 3) for edge in EDGES for at in (-2, -1, 0, 1, 2)})
+    return track(values + np.convolve(np.random.default_rng(seed).normal(0, noise, 401), [0.7, 0.7], "valid"))
+
+
+def cohort_of(tmp_path, tracks):
+    files = [str(saved(tmp_path / f"{sample}.bedgraph", rows)) for sample, rows in enumerate(tracks)]
+    groups = sorted("ab"[sample % 2] for sample in range(len(files)))
+    sheet = pl.DataFrame({"file": str(saved(tmp_path / "calls.bed", DOMAINS)), "group": groups, "insulation": files})
+    return sc.compare_cohort("tads", samples=sheet, tolerance=BIN)
+
+
+def test_noisier_samples_do_not_have_stronger_boundaries(tmp_path):
+    tracks = [noisy(0.8, noise, seed) for seed, noise in enumerate([0.02] * 4 + [0.2] * 4)]
+    result = cohort_of(tmp_path, tracks)
+    assert result.differences.filter(pl.col("q") <= 0.05).is_empty()
+    assert "about as strong" in str(result)
+    assert with_insulation(tracks[0], tracks[-1]).strength["median"]["b"] > 1.0  # A pair cannot tell noise apart.
+
+
+def test_noise_does_not_hide_a_loss_of_strength(tmp_path):
+    result = cohort_of(tmp_path, [noisy(depth, 0.15, seed) for seed, depth in enumerate([0.8] * 3 + [0.2] * 3)])
+    medians = result.summary["median_strength"]
+    assert medians["b"] / medians["a"] == pytest.approx(0.25, abs=0.1)
+
+
+@pytest.mark.parametrize(("samples", "is_corrected"), [(3, False), (4, True)])
+def test_noise_is_taken_off_from_four_samples_on(tmp_path, samples, is_corrected):
+    result = cohort_of(tmp_path, [noisy(0, 0.2, seed) for seed in range(samples)])
+    assert (result.loci[:, -1].mean() < 0.2) == is_corrected
+
+
+@pytest.mark.parametrize(("depth", "is_noise"), [(0.1, True), (1.5, False)])
+def test_a_pair_says_if_its_strengths_may_be_noise(depth, is_noise):
+    result = with_insulation(noisy(depth, 0.2, 0), noisy(depth, 0.2, 1))
+    assert ("That may be noise" in str(result)) == is_noise
+    assert any("few dips in common" in warning for warning in result.warnings) == is_noise
+
+
+@pytest.mark.parametrize(("leave_it_out", "is_gap"), [(2, True), (1, False)])
+def test_the_edge_of_a_gap_that_only_some_sets_bridge_is_no_difference(leave_it_out, is_gap):
+    before, after = list(pairwise(range(0, 201, 25))), list(pairwise(range(280, 481, 25)))
+    gap, bridge = [*before, *after], [*before, (200, 305), *after[1:]]
+    sets = [frame(scaled(rows)) for rows in [gap] * leave_it_out + [bridge] * (4 - leave_it_out)]
+    has = sc.compare_cohort("tads", sets, tolerance=BIN).boundaries.filter(start=280 * BIN)[0, -1]
+    assert has == (None if is_gap else 0)
+
+
 @pytest.mark.parametrize("step", [BIN, BIN // 2])
 def test_another_bin_size_is_warned_of(step):
     values = dips(dict.fromkeys(EDGES, 0.5))
@@ -228,3 +278,14 @@ def test_a_pure_loss_of_boundaries_tells_the_groups_apart():
 def test_one_insulation_track_for_both_sets_is_refused():
     with pytest.raises(sc.UsageError, match="every input the same strengths"):
         sc.compare_tads(DOMAINS, DOMAINS, insulation=track(dips({})))
+
+
+def test_equal_eigenvectors_change_nowhere():
+    said = str(sc.compare_states(track(PC1, step=STEP), track(PC1, step=STEP)))
+    assert "PC1 is the same in both." in said
+    assert "largest changes of PC1" not in said
+
+
+@pytest.mark.parametrize(("q", "said"), [(0.0502, "just over 0.05"), (0.052, "0.052")])
+def test_a_q_that_fails_is_not_rounded_to_one_that_passes(q, said):
+    assert least_q_over(0.05, q) == f"the least q is {said}"

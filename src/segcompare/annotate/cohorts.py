@@ -14,9 +14,8 @@ from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import passes
 from segcompare.cohort.loci import Values
 from segcompare.cohort.states import StateCohort
-from segcompare.cohort.statistic import mean_of
 from segcompare.cohort.tads import TadCohort
-from segcompare.core.arrays import Ints, distinct
+from segcompare.core.arrays import Ints, distinct, mean_of
 from segcompare.core.intervals import Intervals, concatenated
 
 _LAST = ["promoter_distance", "gene_id"]

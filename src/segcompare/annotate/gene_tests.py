@@ -11,8 +11,7 @@ from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import ranked, run_tests
 from segcompare.cohort.loci import LocusKind, Values
 from segcompare.cohort.state_loci import SharedStates, StateValues
-from segcompare.cohort.statistic import mean_of
-from segcompare.core.arrays import Array, Floats, Ints, distinct
+from segcompare.core.arrays import Array, Floats, Ints, distinct, mean_of
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import between
 from segcompare.errors import InputError

@@ -14,9 +14,8 @@ from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import COLUMNS
 from segcompare.cohort.loci_tables import loci_table
 from segcompare.cohort.states import STATES
-from segcompare.cohort.statistic import mean_of
 from segcompare.cohort.tads import TADS
-from segcompare.core.arrays import defined
+from segcompare.core.arrays import defined, mean_of
 from segcompare.core.origin import Record
 from segcompare.errors import UsageError
 from segcompare.io import writers

@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.design import Replicates
-from segcompare.cohort.statistic import mean_of
-from segcompare.core.arrays import Array, Floats, defined, ratio
+from segcompare.core.arrays import Array, Floats, defined, mean_of, ratio
 from segcompare.core.scores import TIE, Score
 
 _LABELLINGS = 10_000

@@ -7,8 +7,7 @@ from typing import Protocol, Self
 import numpy as np
 import polars as pl
 
-from segcompare.cohort.statistic import mean_of
-from segcompare.core.arrays import Array, Floats, Ints
+from segcompare.core.arrays import Array, Floats, Ints, mean_of
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals
 

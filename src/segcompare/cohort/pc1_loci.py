@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.loci import LocusKind, NumberLoci
-from segcompare.cohort.statistic import mean_of
-from segcompare.core.arrays import Ints
+from segcompare.core.arrays import Ints, mean_of
 from segcompare.core.inputs import label_column
 from segcompare.states.pc1 import METHOD, Pc1
 

@@ -23,7 +23,7 @@ from segcompare.core.labels import states_named
 from segcompare.core.options import StateCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.palette import state_colors
-from segcompare.core.prepare import LABELS_MAY_DIFFER, Scope, equate_labels, label_warnings, place_states
+from segcompare.core.prepare import LABELS_MAY_DIFFER, WHY_UNRELATED, Scope, equate_labels, label_warnings, place_states
 from segcompare.core.runs import Runs
 from segcompare.core.scores import NMI, STATE_SCORES, UNRELATED_NMI, VI, Score
 from segcompare.core.threads import map_threads
@@ -172,7 +172,7 @@ class StateCohort:
             warnings += self.pc1.warnings([extent.origin.name for extent in self.extents], self.scope.chroms)
         if unrelated := int((scores[NMI] < UNRELATED_NMI).sum()):
             pairs = count_of(unrelated, "pair")
-            warnings.append(f"nmi is as low as between unrelated annotations in {pairs}; check the builds")
+            warnings.append(f"nmi is as low as between unrelated annotations in {pairs}; {WHY_UNRELATED}")
         if single := int((np.isnan(scores[NMI]) & ~np.isnan(scores[VI])).sum()):
             warnings.append(f"nmi, ari and kappa can be undefined in {count_of(single, 'pair')} with one state a side")
         if self._shared is None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segcompare.cohort.design import Replicates
-from segcompare.core.arrays import Array, Floats, Ints, Mask
+from segcompare.core.arrays import Array, Floats, Ints, Mask, mean_of
 
 # Statistics are counted in steps of 0.1%, which are the leading bits of a 32-bit float. Equal ones then stay equal
 # whatever the rounding, and the count needs little memory.
@@ -73,12 +73,6 @@ def _means(values: Array, replicates: list[list[int]]) -> Array:
         if len(samples) > 1:
             means[row] = mean_of(values[samples])
     return means
-
-
-def mean_of(values: Array) -> Array:
-    """Over the first axis, of the values that are not NaN."""
-    count = np.count_nonzero(~np.isnan(values), axis=0)
-    return np.asarray(np.nansum(values, axis=0) / np.where(count, count, np.nan))
 
 
 def steps_of(statistic: Array) -> Ints:

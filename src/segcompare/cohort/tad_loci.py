@@ -8,16 +8,14 @@ import polars as pl
 
 from segcompare.cohort.loci import LocusKind, NumberLoci
 from segcompare.cohort.loci_tables import titles_beside
-from segcompare.cohort.statistic import mean_of
-from segcompare.core.arrays import Array, Ints
+from segcompare.core.arrays import Array, Floats, Ints, mean_of
 from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals, concatenated, covered_by
 from segcompare.core.scores import TIE
-from segcompare.core.signal import Signal
 from segcompare.tads.boundaries import BOUNDARY_GENE_REACH, distance_to_nearest
-from segcompare.tads.strength import METHOD, strengths, window_of
 
+_CALLS = "none", "boundary"
 BOUNDARIES = LocusKind(
     noun="boundary",
     plural="boundaries",
@@ -79,15 +77,14 @@ class CohortBoundaries:
         closeness = np.where(distance <= tolerance, 1, tolerance / np.maximum(distance, 1))
         self._closeness = np.where(has_data, closeness, np.nan)
 
-    def loci(self, signals: Sequence[Signal] | None, kept: Intervals) -> NumberLoci:
-        labels = "none", "boundary"
-        if signals is None:
-            return CallLoci(kind=BOUNDARIES, spans=self.spans, values=self._closeness, has=self.has, labels=labels)
-        values = strengths(signals, kept, self.positions)
-        method = f"The loci were the boundaries of all samples. {METHOD.format(window=window_of(signals))}"
+    def by_calls(self) -> NumberLoci:
+        return CallLoci(kind=BOUNDARIES, spans=self.spans, values=self._closeness, has=self.has, labels=_CALLS)
+
+    def by_strength(self, values: Floats, method: str) -> NumberLoci:
+        method = f"The loci were the boundaries of all samples. {method}"
         kind = replace(BOUNDARIES, least_effect=0.1, gains="stronger", losses="weaker", method=method)
         has = np.where(np.isnan(values), np.nan, np.nan_to_num(self.has))
-        return StrengthLoci(kind=kind, spans=self.spans, values=values, has=has, labels=labels)
+        return StrengthLoci(kind=kind, spans=self.spans, values=values, has=has, labels=_CALLS)
 
     def consensus(self, samples: Sequence[int], chroms: Chromosomes, min_support: float) -> pl.DataFrame:
         """The boundaries that enough of these samples have."""

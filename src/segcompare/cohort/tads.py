@@ -9,22 +9,21 @@ import polars as pl
 
 from segcompare.cohort.compare import Consensus, GroupFacts, Kind, SampleTrack
 from segcompare.cohort.loci import NumberLoci
-from segcompare.cohort.statistic import mean_of
 from segcompare.cohort.tad_consensus import bridged_gaps, consensus_domains
 from segcompare.cohort.tad_loci import CohortBoundaries
 from segcompare.cohort.tad_pairs import TadContext, TadSample, score_tad_pairs
 from segcompare.cohort.workers import PairScores, Workers
-from segcompare.core.arrays import Floats
+from segcompare.core.arrays import Floats, mean_of
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import DomainSet
-from segcompare.core.intervals import Intervals, concatenated, intersect
+from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope
 from segcompare.core.scores import BOUNDARY_CONTAINMENT, BOUNDARY_F1, JACCARD, TAD_SCORES, Score
+from segcompare.tads import strength
 from segcompare.tads.axis import ComparedAxis
 from segcompare.tads.compare import nesting_warnings, tolerance_for
-from segcompare.tads.strength import median_strengths, setting_warnings
 from segcompare.units import first_few, format_bp
 
 TADS = Kind(
@@ -88,7 +87,7 @@ class TadCohort:
     def boundaries(self) -> CohortBoundaries:
         """A set that has no edge beside a gap in the data, a cut or a chromosome's start lacks no boundary there."""
         sets = list(map(self.domains_of, range(len(self._sets))))
-        outside_gaps = bridged_gaps(concatenated(*sets)).complement()
+        outside_gaps = bridged_gaps(sets).complement()
         with_data = []
         for domains, extent in zip(sets, self.extents, strict=True):
             known = intersect(self.scope.where_known([extent]).kept, outside_gaps)
@@ -109,19 +108,27 @@ class TadCohort:
         return rows, consensus_domains(sets, chroms.spans_of(rows).start, self.tolerance, chroms)
 
     @cached_property
-    def _loci(self) -> NumberLoci:
-        return self.boundaries.loci(self._signals, self.scope.kept)
+    def _strengths(self) -> strength.Strengths:
+        return strength.strengths(self._signals or [], self.scope.kept, self.boundaries.positions)
 
     def loci(self) -> NumberLoci:
-        return self._loci
+        if self._signals is None:
+            return self.boundaries.by_calls()
+        values, method = self._strengths.own, strength.METHOD.format(window=strength.window_of(self._signals))
+        if len(values) >= strength.LEAST_FOR_NOISE:
+            values, method = np.maximum(values - self._strengths.noise[:, None], 0), f"{method} {strength.NOISE_METHOD}"
+        return self.boundaries.by_strength(values, method)
 
     def facts_of_groups(self, members: Mapping[str, list[int]], /) -> GroupFacts:
         counts = {name: float(np.mean([len(self._boundaries[at]) for at in own])) for name, own in members.items()}
         if self._signals is None:
             return GroupFacts(boundaries=counts)
-        means = np.array([mean_of(self._loci.values[own]) for own in members.values()])
-        warnings = setting_warnings({name: [self._signals[at] for at in own] for name, own in members.items()})
-        return GroupFacts(boundaries=counts, median_strengths=median_strengths(list(members), means), warnings=warnings)
+        values = self._strengths.by_others if len(self._sets) >= strength.LEAST_FOR_NOISE else self._strengths.own
+        means = np.array([mean_of(values[own]) for own in members.values()])
+        warnings = strength.setting_warnings({name: [self._signals[at] for at in own] for name, own in members.items()})
+        return GroupFacts(
+            boundaries=counts, median_strengths=strength.median_strengths(list(members), means), warnings=warnings
+        )
 
     def track(self, sample: int) -> SampleTrack:
         signal = self._signals[sample].clipped(self.scope.kept) if self._signals else None

@@ -73,6 +73,12 @@ def ratio(numerator: Array, denominator: Array) -> Floats:
     return np.asarray(numerator / denominator)
 
 
+def mean_of(values: Array) -> Array:
+    """Over the first axis, of the values that are not NaN."""
+    count = np.count_nonzero(~np.isnan(values), axis=0)
+    return np.asarray(np.nansum(values, axis=0) / np.where(count, count, np.nan))
+
+
 def defined(value: float) -> float | None:
     """A plain float, or None for NaN."""
     return None if math.isnan(value) else float(value)

@@ -22,6 +22,7 @@ from segcompare.units import count_of, first_few, format_bp
 LABELS_MAY_DIFFER = (
     f"the labels may not mean the same in each input; if one model made them, give {flag('--same-model')}"
 )
+WHY_UNRELATED = "the cause may be noisy data, a very large change, or two genome builds"
 _NO_CALL = ("na", "nan", "n/a", ".", "?")
 
 

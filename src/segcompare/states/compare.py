@@ -14,6 +14,7 @@ from segcompare.core.options import MatchOptions
 from segcompare.core.origin import Origin
 from segcompare.core.prepare import (
     LABELS_MAY_DIFFER,
+    WHY_UNRELATED,
     PlacedStates,
     Scope,
     equate_labels,
@@ -304,7 +305,7 @@ def _score_warnings(scores: Scores, *, same_labels: bool) -> list[str]:
         warnings.append(f"undefined, as each input has a single state here: {', '.join(undefined)}")
     nmi, kappa = scores[NMI], scores[KAPPA]
     if nmi is not None and nmi < UNRELATED_NMI:
-        warnings.append(f"nmi is {nmi:.3f}, as between unrelated annotations; check that both are of one genome build")
+        warnings.append(f"nmi is {nmi:.3f}, as between unrelated annotations; {WHY_UNRELATED}")
     if nmi is not None and kappa is not None and kappa < 0.1 <= nmi:
         warnings.append("kappa is near chance although nmi is not: equal labels may not mean the same state")
     return warnings

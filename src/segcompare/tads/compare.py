@@ -13,7 +13,7 @@ from segcompare.core.comparison import BaseAccount, Comparison, InputFacts
 from segcompare.core.inputs import DomainSet
 from segcompare.core.intervals import Intervals, between, covered_by, intersect
 from segcompare.core.options import DomainOptions, TadOptions
-from segcompare.core.prepare import Scope, nothing_shared, scope_warnings
+from segcompare.core.prepare import WHY_UNRELATED, Scope, nothing_shared, scope_warnings
 from segcompare.core.scores import BOUNDARY_CONTAINMENT, BOUNDARY_F1, JACCARD, TAD_SCORES, Score, Scores
 from segcompare.core.signal import Signal
 from segcompare.errors import flag
@@ -23,7 +23,7 @@ from segcompare.tads.boundaries import BoundaryCounts, distance_to_nearest
 from segcompare.tads.chance import Baseline, chance_baseline
 from segcompare.tads.changes import CHANGES, classify, near_data_gaps
 from segcompare.tads.scores import DomainOverlaps, score_domains
-from segcompare.tads.strength import median_strengths, setting_warnings
+from segcompare.tads.strength import FEW_DIPS_IN_COMMON, median_strengths, setting_warnings, strengths
 from segcompare.units import NATS_PER_UNIT, count_of, first_few
 
 _ONE_SIDED_BP = 5_000_000
@@ -112,9 +112,12 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
     boundaries_a, boundaries_b = axis.boundaries(sets.a, tolerance), axis.boundaries(sets.b, tolerance)
     boundaries = tables.boundary_table(axis, boundaries_a, boundaries_b, tolerance)
     signals = scope.signals((a.extent, b.extent))
-    changed, by_strength, medians = [], None, None
+    changed, by_strength, medians, of_signals = [], None, None, []
     if signals:
-        boundaries, by_strength = tables.with_strengths(boundaries, signals, scope)
+        measured = strengths(signals, scope.kept, tables.measured_at(boundaries, scope.chroms))
+        of_signals = setting_warnings({a.name: signals[:1], b.name: signals[1:]})
+        of_signals += [FEW_DIPS_IN_COMMON] if measured.are_mostly_noise else []
+        boundaries, by_strength = tables.with_strengths(boundaries, *measured.own)
         changed = [_changed_in_strength(by_strength, change, scope) for change in ("weaker", "stronger")]
         medians = median_strengths((a.name, b.name), by_strength.select("strength_a", "strength_b").to_numpy().T)
     elif options.genes is not None:
@@ -138,7 +141,7 @@ def compare_domain_sets(a: DomainSet, b: DomainSet, scope: Scope, options: TadOp
             *_one_sided_warnings(axis, a.name, sets.a, sets.b),
             *_one_sided_warnings(axis, b.name, sets.b, sets.a),
             *nesting_warnings([facts.name for facts in inputs if facts.nested]),
-            *(setting_warnings({a.name: signals[:1], b.name: signals[1:]}) if signals else ()),
+            *of_signals,
             *_undefined_warnings(scores, chance or {}),
             *_unrelated_warnings(chance or {}),
         ),
@@ -241,4 +244,4 @@ def _unrelated_warnings(chance: Mapping[Score, Baseline]) -> list[str]:
     adjusted = [chance[score].adjusted for score in (JACCARD, BOUNDARY_CONTAINMENT) if score in chance]
     if not adjusted or any(value is None or value >= _UNRELATED_ADJUSTED for value in adjusted):
         return []
-    return ["these sets are hardly more alike than unrelated ones; two genome builds would look so too: check both"]
+    return [f"these sets are hardly more alike than unrelated ones; {WHY_UNRELATED}"]

@@ -4,16 +4,14 @@ import numpy as np
 import polars as pl
 
 from segcompare.core.arrays import Array, Floats, Ints, Mask, distinct, inverse, ratio
-from segcompare.core.chromosomes import base_of
+from segcompare.core.chromosomes import Chromosomes, base_of
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals, between, overlaps
-from segcompare.core.prepare import Scope
-from segcompare.core.signal import Signal
 from segcompare.tads.axis import ComparedAxis
 from segcompare.tads.boundaries import nearest_partners
 from segcompare.tads.changes import CHANGES, DomainGroups
 from segcompare.tads.scores import ChromosomeScores, DomainOverlaps
-from segcompare.tads.strength import change_of, strengths
+from segcompare.tads.strength import change_of
 from segcompare.units import NATS_PER_UNIT
 
 
@@ -103,19 +101,17 @@ def boundary_table(axis: ComparedAxis, a: Intervals, b: Intervals, tolerance: in
     return pl.concat([rows("a", a, b, partner_of_a), rows("b", b, a, inverse(partner_of_a, len(b)))])
 
 
-def with_strengths(boundaries: pl.DataFrame, signals: list[Signal], scope: Scope) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The table of boundaries with both strengths; and that table with each boundary once, the largest change first.
+def measured_at(boundaries: pl.DataFrame, chroms: Chromosomes) -> Ints:
+    """Two boundaries that match are both measured where A's lies."""
+    at = pl.when(pl.col("side") == "a").then("position").otherwise(pl.coalesce("partner", "position"))
+    return chroms.spans_of(boundaries.select("chrom", start=at, end=at)).start
 
-    Two boundaries that match are both measured where A's lies.
-    """
-    of_a = pl.col("side") == "a"
-    at = pl.when(of_a).then("position").otherwise(pl.coalesce("partner", "position"))
-    before, after = strengths(
-        signals, scope.kept, scope.chroms.spans_of(boundaries.select("chrom", start=at, end=at)).start
-    )
+
+def with_strengths(boundaries: pl.DataFrame, before: Floats, after: Floats) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The table of boundaries with both strengths; and that table with each boundary once, the largest change first."""
     columns = pl.DataFrame({"strength_a": before, "strength_b": after}, nan_to_null=True)
     table = boundaries.hstack(columns.with_columns(change_of(before, after)))
-    once = table.filter(of_a | pl.col("partner").is_null())
+    once = table.filter((pl.col("side") == "a") | pl.col("partner").is_null())
     difference = (pl.col("strength_b") - pl.col("strength_a")).abs()
     return table, once.sort(
         pl.col("change") != "same", difference, descending=True, nulls_last=True, maintain_order=True

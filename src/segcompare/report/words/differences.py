@@ -10,7 +10,7 @@ from segcompare.cohort.design import Design
 from segcompare.cohort.differences import Differences, DifferenceTotal, least_effect, passes
 from segcompare.cohort.loci import LocusKind
 from segcompare.report.summary import TextTable
-from segcompare.report.words.shared import place, significance, with_gene_names
+from segcompare.report.words.shared import least_q_over, place, significance, with_gene_names
 from segcompare.units import count_of, first_few, format_bp, number
 
 _MOST_CONTRASTS = 3
@@ -34,6 +34,7 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
         row = top[0]
         change = ", ".join(f"{row[side]} {result.design.where(row[f'group_{side}'])}" for side in ("from", "to"))
         opening = "The strongest is" if row["passes"] else "The best candidate is"
+        change = change if differences.kind.has_direction else f"effect {number(row['effect'], 2)}"
         q = "" if row["q"] is None else f"; q {significance(row['q'])}"
         found.append(f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q}).")
     found += _design_sentences(totals, result.design)
@@ -52,6 +53,8 @@ def _design_sentences(totals: Sequence[DifferenceTotal], design: Design) -> list
     within = [name for name in design.block_columns if any(name in total.within for total in totals)]
     averaged = [name for name in design.block_columns if any(name == total.averaged_by for total in totals)]
     found = [f"Samples were compared within each {' and '.join(within)}."] if within else []
+    if "time" in within:
+        found.append("A difference at only some times may be missed. To test one time, give a sheet of its samples.")
     found += [f"The samples of one {name} were averaged, and counted as one." for name in averaged]
     unused = [name for name in design.block_columns if name not in within + averaged]
     return found + [f"The column {name} does not pair the samples, and was not used." for name in unused]
@@ -66,9 +69,7 @@ def _contrast_sentence(total: DifferenceTotal, differences: Differences, design:
             f"{_counted(total.candidates, kind)}."
         )
     if not total.passing:
-        least_q = (
-            "none has the least effect" if total.least_q is None else f"the least q is {significance(total.least_q)}"
-        )
+        least_q = "none has the least effect" if total.least_q is None else least_q_over(fdr, total.least_q)
         return f"{opening}, these samples cannot tell which {kind.plural} differ: {least_q}."
     sentence = (
         f"{opening}, {_counted(total.passing, kind)} {'differs' if total.passing == 1 else 'differ'} at q {fdr:g}"

@@ -24,6 +24,12 @@ def significance(p_or_q: float | None) -> str:
     return "-" if p_or_q is None else f"{p_or_q:.2g}"
 
 
+def least_q_over(fdr: float, least_q: float) -> str:
+    """Rounding must not make it seem to pass."""
+    shown = significance(least_q)
+    return f"the least q is {shown}" if float(shown) > fdr else f"the least q is just over {fdr:g}"
+
+
 def times(fold: float | None, digits: int) -> str:
     return "-" if fold is None else f"{fold:.{digits}f}x"
 
@@ -65,11 +71,8 @@ def gene_sentences(
     if genes.is_empty():
         return ["No gene lies at a change that was found."]
     if fdr is not None and genes["q"].count() and not (genes["q"] <= fdr).any():
-        least_q = significance(genes.select(pl.min("q")).item())
-        return [
-            f"These samples cannot tell which genes differ: the least q is {least_q}. The best candidates are "
-            f"{_top(genes)}."
-        ]
+        least_q = least_q_over(fdr, genes.select(pl.min("q")).item())
+        return [f"These samples cannot tell which genes differ: {least_q}. The best candidates are {_top(genes)}."]
     if fdr is not None and genes["q"].count():
         genes = genes.filter(pl.col("q") <= fdr)
     count = genes.select("gene", "chrom", "start").n_unique()

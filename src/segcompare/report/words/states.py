@@ -164,12 +164,16 @@ def _pc1_sentences(result: StateComparison) -> list[str]:
     if result.pc1 is None or result.pc1_changes is None or result.pc1_changes.height < 2:
         return []
     correlation = pl.select(pl.corr(*map(pl.Series, result.pc1.values))).fill_nan(None).item()
-    chrom, start, end, *_ = result.pc1_changes.sort("effect", descending=True, maintain_order=True).row(0)
+    chrom, start, end, *_, effect = result.pc1_changes.sort("effect", descending=True, maintain_order=True).row(0)
+    if not effect:
+        return ["PC1 is the same in both."]
     return [f"PC1 correlates with r = {number(correlation, 2)}, and changes most at {place(chrom, start, end)}."]
 
 
 def _pc1_table(bins: pl.DataFrame, gene_results: GeneResults) -> TextTable:
-    top = gene_results.with_genes(bins.sort("effect", descending=True, maintain_order=True).head(5))
+    top = gene_results.with_genes(
+        bins.filter(pl.col("effect") > 0).sort("effect", descending=True, maintain_order=True).head(5)
+    )
     rows = [(place(*row[:3]), *(number(value, 2) for value in row[3:6])) for row in top.rows()]
     return with_gene_names(
         TextTable("The largest changes of PC1", ("bin", "from", "to", "effect"), rows, "pc1.tsv"), top

@@ -17,9 +17,11 @@ from segcompare.report.words.shared import (
 )
 from segcompare.tads.boundaries import BOUNDARY_GENE_REACH
 from segcompare.tads.compare import TadComparison
-from segcompare.tads.strength import LEAST_DIFFERENCE, LEAST_FACTOR, METHOD, window_of
+from segcompare.tads.strength import FEW_DIPS_IN_COMMON, LEAST_DIFFERENCE, LEAST_FACTOR, METHOD, window_of
 from segcompare.units import count_of, format_bp, number, percent
 from segcompare.version import __version__
+
+_MAY_BE_NOISE = "That may be noise, and so may the changes below: the two tracks have few dips in common."
 
 
 def summary(result: TadComparison, gene_results: GeneResults) -> Summary:
@@ -36,11 +38,14 @@ def summary(result: TadComparison, gene_results: GeneResults) -> Summary:
         tables.append(_strength_table(result.strengths, gene_results))
         answer = [
             *strength_sentences({f"in {name}": median for name, median in (result.median_strengths or {}).items()}),
+            *([_MAY_BE_NOISE] if FEW_DIPS_IN_COMMON in result.own_warnings else []),
             *_strength_sentences(result.strengths),
             *gene_sentences(gene_results),
             _verdict(result),
         ]
     remarks = ["adjusted: 0 is what chance gives, and 1 is identical."] if result.chance else []
+    if result.signals:
+        remarks.append("A map with fewer reads has more noise, and noise alone makes its boundaries look stronger.")
     remarks.append(
         "Even two replicates differ in about a quarter of their domains. To tell change from noise, compare groups of "
         "replicates with `segcompare cohort tads --samples`."
@@ -65,7 +70,7 @@ def _verdict(result: TadComparison) -> str:
     is_chance = chance.p > 0.05 >= 1 / (result.options.permutations + 1)
     if chance.adjusted is None or (is_chance and chance.adjusted > 0.5):
         return f"{sentence} There are too few domains to tell the two apart."
-    return f"{sentence} The sets look unrelated, as two genome builds would." if is_chance else sentence
+    return f"{sentence} The sets look unrelated." if is_chance else sentence
 
 
 def _boundary_sentences(result: TadComparison) -> list[str]:
