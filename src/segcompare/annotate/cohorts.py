@@ -41,7 +41,7 @@ def annotate_state_cohort(
     if given.features:
         for sample, name in enumerate(found.names):
             enrichments += of_states(given.features, name, cohort.labels_of(sample), cohort.runs_of(sample))
-    return GeneResults.of(given, _interleaved(tables, found, given), enrichments, notes)
+    return given.results(_interleaved(tables, found, given), enrichments, notes)
 
 
 def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: GenesAndFeatures) -> GeneResults:
@@ -79,7 +79,7 @@ def annotate_tad_cohort(found: CohortComparison, cohort: TadCohort, given: Genes
             genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks), cohort.tolerance)
             genes = genes.with_columns(group_from=pl.lit(total.group_from), group_to=pl.lit(total.group_to))
             tables.append(genes.select(pl.exclude(_LAST), *_LAST))
-    return GeneResults.of(given, _interleaved(tables, found, given), enrichments)
+    return given.results(_interleaved(tables, found, given), enrichments)
 
 
 def _interleaved(

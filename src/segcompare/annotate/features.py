@@ -1,6 +1,6 @@
 """How enriched states and boundaries are for peaks or other features."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,7 @@ from segcompare.core.runs import Runs
 
 _WIDTH_STEPS = 20
 
-
-class Feature(NamedTuple):
-    """Merged regions on the compared chromosomes."""
-
-    name: str
-    spans: Intervals
+Features = Mapping[str, Intervals]  # Each is merged, and lies on the compared chromosomes.
 
 
 class Enrichment(NamedTuple):
@@ -34,27 +29,27 @@ def enrichment_table(rows: Iterable[Enrichment]) -> pl.DataFrame:
     return table.with_columns(fold_enrichment=(pl.col("observed") / pl.col("expected")).fill_nan(None))
 
 
-def of_states(features: Sequence[Feature], sample: str, labels: Sequence[str], runs: Runs) -> Iterator[Enrichment]:
+def of_states(features: Features, sample: str, labels: Sequence[str], runs: Runs) -> Iterator[Enrichment]:
     """The share of each state's bases inside the feature, beside that share of all the bases."""
     bases = runs.bases_per_state(len(labels)).tolist()
-    for feature in features:
-        inside = sum_by(runs.state, covered_by(runs.spans, feature.spans), len(labels)).tolist()
+    for name, spans in features.items():
+        inside = sum_by(runs.state, covered_by(runs.spans, spans), len(labels)).tolist()
         expected = _share(sum(inside), sum(bases))
         for label, own_inside, own_bases in zip(labels, inside, bases, strict=True):
-            yield Enrichment(feature.name, sample, label, _share(own_inside, own_bases), expected)
+            yield Enrichment(name, sample, label, _share(own_inside, own_bases), expected)
 
 
 def of_boundaries(
-    features: Sequence[Feature], sample: str, subsets: dict[str, Intervals], domains: Intervals, tolerance: int
+    features: Features, sample: str, subsets: dict[str, Intervals], domains: Intervals, tolerance: int
 ) -> Iterator[Enrichment]:
     """The share of boundaries with a feature within the tolerance, beside that share by chance."""
     cover = domains.merged()
-    for feature in features:
-        near = feature.spans.widened(tolerance).merged()
+    for name, spans in features.items():
+        near = spans.widened(tolerance).merged()
         for subset, boundaries in subsets.items():
             touching = covered_by(boundaries.widened(1), near) > 0
             observed = _share(int(np.sum(touching)), len(boundaries))
-            yield Enrichment(feature.name, sample, subset, observed, _by_chance(boundaries, near, cover, tolerance))
+            yield Enrichment(name, sample, subset, observed, _by_chance(boundaries, near, cover, tolerance))
 
 
 def _by_chance(boundaries: Intervals, near: Intervals, cover: Intervals, tolerance: int) -> float | None:

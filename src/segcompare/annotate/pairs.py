@@ -36,7 +36,7 @@ def annotate_states(found: "StateComparison", given: GenesAndFeatures, active: s
     if given.features:
         for name, placed in zip(found.names, found.placed, strict=True):
             enrichments += of_states(given.features, name, placed.labels, placed.runs)
-    return GeneResults.of(given, genes, enrichments, notes)
+    return given.results(genes, enrichments, notes)
 
 
 def _activities(found: "StateComparison", active: str | None) -> tuple[Floats, Floats] | None:
@@ -68,7 +68,7 @@ def annotate_tads(found: "TadComparison", given: GenesAndFeatures) -> GeneResult
             flanks.append(flanks_of(spans, distinct(domains.start, domains.end), domains))
         tolerance = found.boundary_counts.tolerance
         genes = given.genes.beside_boundaries(pl.concat(changed), concatenated(*flanks), tolerance).drop("q")
-    return GeneResults.of(given, genes, enrichments)
+    return given.results(genes, enrichments)
 
 
 def flanks_of(boundaries: Intervals, edges: Ints, domains: Intervals) -> Intervals:

@@ -21,7 +21,7 @@ def of_states(found: StateComparison) -> dict[str, Writer]:
     tracks = {}
     if found.changes:
         labels = found.placed[1].labels
-        colors = dict(zip(labels, state_colors(labels, found.b.segments.colors), strict=True))
+        colors = dict(zip(labels, state_colors(labels, found.b.colors), strict=True))
         rows = found.changes.regions.rename({"state_a": "from", "state_b": "to"})
         tracks["tracks/changes.bed"] = _bed(rows, f"changes: {pair}", _FROM_TO, _color_of_change(colors))
     if found.pc1_changes is not None:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Literal, cast
 
 from segcompare.annotate.cohorts import annotate_state_cohort, annotate_tad_cohort
+from segcompare.annotate.results import GenesAndFeatures
 from segcompare.api.cohort_result import CohortResult
-from segcompare.api.gene_files import GeneAndFeatureFiles
+from segcompare.api.gene_files import read_genes_and_features
 from segcompare.api.keywords import documented
 from segcompare.api.reading import read_inputs
 from segcompare.api.states import read_comparable
@@ -131,11 +132,11 @@ def run_cohort(
     grouping = _Grouping([one.design.get("group") for one in inputs] if groups is None else groups, len(inputs))
     columns = {column: [one.design.get(column) for one in inputs] for column in DESIGN_COLUMNS}
 
-    def gene_files(read: Sequence[GenomeInput], scope: Scope) -> GeneAndFeatureFiles:
+    def gene_files(read: Sequence[GenomeInput], scope: Scope) -> GenesAndFeatures:
         _check_rank_by(options.rank_by, [one.name for one in read])
-        return GeneAndFeatureFiles.read(options, scope, [one.extent for one in read], build_check=options.build_check)
+        return read_genes_and_features(options, scope, read)
 
-    def compared(cohort: Cohort, files: GeneAndFeatureFiles) -> CohortComparison:
+    def compared(cohort: Cohort, files: GenesAndFeatures) -> CohortComparison:
         names = [extent.origin.name for extent in cohort.extents]
         found = compare_samples(cohort, Design(names, columns | {"group": grouping.of(names)}), options, workers)
         return files.recorded_in(replace(found, side_files=(*found.side_files, *sheets)))
@@ -144,7 +145,7 @@ def run_cohort(
         sets, scope = read_inputs(inputs, read_domain_set, options, workers.reading_progress)
         files, tads = gene_files(sets, scope), TadCohort(sets, scope, options)
         found = compared(tads, files)
-        return CohortResult(found, annotate_tad_cohort(found, tads, files.placed))
+        return CohortResult(found, annotate_tad_cohort(found, tads, files))
 
     if (options.from_state or options.to_state) and grouping.count < 2 and not any(columns["time"]):
         raise UsageError(
@@ -159,7 +160,7 @@ def run_cohort(
         compact = list(map(StateSample.of, with_signs_set([one.segments() for one in compact], files.gene_positions)))
     states = StateCohort(compact, scope, options, workers)
     found = compared(states, files)
-    return CohortResult(found, annotate_state_cohort(found, states, files.placed, options.active))
+    return CohortResult(found, annotate_state_cohort(found, states, files, options.active))
 
 
 def _read_compact(one: Input, genome: Genome) -> StateSample:

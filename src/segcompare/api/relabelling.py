@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +12,8 @@ import polars as pl
 from segcompare.api.keywords import documented
 from segcompare.api.models import ModelsResult
 from segcompare.api.reading import read_inputs, side, with_names
-from segcompare.api.states import StatesResult, read_comparable, read_state_pair, signs_set
+from segcompare.api.states import StatesResult, read_comparable, read_state_pair
+from segcompare.core.compartments import with_signs_set
 from segcompare.core.inputs import Emissions, Segmentation, label_column
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
@@ -37,32 +38,47 @@ from segcompare.states.compare import NO_AGREEMENT, StateComparison, compare_seg
 from segcompare.states.emissions import under_labels
 from segcompare.states.matches import Matches, match_emissions, match_states
 from segcompare.states.models import ModelComparison, compare_emissions
-from segcompare.states.relabel import Renaming, renamings, reordering
+from segcompare.states.relabel import renamings, reordering
 from segcompare.units import Size
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class _Evidence:
-    found: StateComparison | ModelComparison
-    matches: Matches
-    segments: Segmentation
-    emissions: Emissions | None
-    colors: dict[str, str]
 
 
 class Relabelled:
     """What `relabel` returns."""
 
-    def __init__(self, evidence: _Evidence, renamed: dict[str, Renaming], model: Emissions | None) -> None:
-        self._evidence = evidence
-        self._renamed = renamed
-        self._model = model
+    def __init__(
+        self, found: StateComparison | ModelComparison, segments: Segmentation, options: RelabelOptions
+    ) -> None:
+        matches = found.matches if isinstance(found, StateComparison) else found.pairs[0].matches
+        colors = found.b.colors if isinstance(found, StateComparison) else {}
+        reference_labels = [match.state for match in matches.b]
+        side_files = list(found.side_files)
+        names: dict[str, str] = {}
+        self._model = segments.emissions
+        if options.labels is not None:
+            origin, names = read_state_map(options.labels, reference_labels, colors=False)
+            side_files.append(origin)
+        if options.colors is not None:
+            origin, colors = read_state_map(options.colors, reference_labels, colors=True)
+            side_files.append(origin)
+        if options.model is not None:
+            self._model = read_emission_table(options.model)
+            side_files.append(self._model.origin)
+
+        no_colors = f"{found.names[1]} has no colours, so they are chosen for it; give its own with {flag('--colors')}"
+        self._found = replace(
+            found,
+            side_files=tuple(side_files),
+            own_notes=found.own_notes if colors else (*found.own_notes, no_colors),
+            own_warnings=tuple(warning for warning in found.own_warnings if warning != NO_AGREEMENT),
+        )
+        self._segments = segments
+        self._renamed = renamings(matches, names, colors)
+        self._matches = _matches_under(found, tuple(names.get(label, label) for label in reference_labels))
 
     @cached_property
     def comparison(self) -> StatesResult | ModelsResult:
         """The evidence for the names. With a reference of emissions alone, it is that of `compare_models`."""
-        found = self._evidence.found
-        return StatesResult(found) if isinstance(found, StateComparison) else ModelsResult(found)
+        return StatesResult(self._found) if isinstance(self._found, StateComparison) else ModelsResult(self._found)
 
     @property
     def warnings(self) -> list[str]:
@@ -77,7 +93,7 @@ class Relabelled:
     @cached_property
     def segments(self) -> pl.DataFrame:
         """The columns chrom, start, end and the new state."""
-        segments = self._evidence.segments
+        segments = self._segments
         names = tuple(self._renamed[label].name for label in segments.labels)
         return segments.chroms.frame(segments.runs.spans).with_columns(state=label_column(names, segments.runs.state))
 
@@ -111,8 +127,8 @@ class Relabelled:
 
     def __repr__(self) -> str:
         title = " in the states of ".join(self.comparison.names)
-        has_emissions = self._evidence.emissions is not None
-        return terminal_text(relabel_summary(title, self._evidence.matches.a, self.mapping, emissions=has_emissions))
+        has_emissions = self._segments.emissions is not None
+        return terminal_text(relabel_summary(title, self._matches.a, self.mapping, emissions=has_emissions))
 
 
 def _check_chromhmm_folder(folder: Path) -> None:
@@ -197,16 +213,8 @@ def run_relabel(given: Given) -> Relabelled:
         return _by_emissions(given, options)
     a, like = side(given, "a"), Input(source=given["like"], options=ReadOptions.of_side(given, "b"))
     own, reference, scope = read_state_pair(a, like, options)
-    reference, own = signs_set(reference, own, None, may_be_unknown=False)
-    found = compare_segmentations(own, reference, scope, options)
-    evidence = _Evidence(
-        found=found,
-        matches=found.matches,
-        segments=found.a.segments,
-        emissions=found.a.emissions,
-        colors=found.b.segments.colors,
-    )
-    return _relabelled(evidence, options)
+    reference, own = with_signs_set((reference, own), None, may_be_unknown=False)
+    return Relabelled(compare_segmentations(own, reference, scope, options), own, options)
 
 
 def _by_emissions(given: Given, options: RelabelOptions) -> Relabelled:
@@ -235,40 +243,7 @@ def _by_emissions(given: Given, options: RelabelOptions) -> Relabelled:
     labelled = under_labels(own, segments).with_origin(replace(own.origin, name=segments.name))
     labelled, reference = with_names([labelled, read_emission_table(reference_source, reading)], options.names)
     found = compare_emissions(labelled, [reference], ModelOptions(given))
-    found = replace(found, side_files=(segments.origin,))
-    evidence = _Evidence(found=found, matches=found.pairs[0].matches, segments=segments, emissions=own, colors={})
-    return _relabelled(evidence, options)
-
-
-def _relabelled(evidence: _Evidence, options: RelabelOptions) -> Relabelled:
-    found = evidence.found
-    side_files = list(found.side_files)
-    reference_labels = [match.state for match in evidence.matches.b]
-    names: dict[str, str] = {}
-    colors = evidence.colors
-    model = evidence.emissions
-    if options.labels is not None:
-        origin, names = read_state_map(options.labels, reference_labels, colors=False)
-        side_files.append(origin)
-    if options.colors is not None:
-        origin, colors = read_state_map(options.colors, reference_labels, colors=True)
-        side_files.append(origin)
-    if options.model is not None:
-        model = read_emission_table(options.model)
-        side_files.append(model.origin)
-
-    no_colors = f"{found.names[1]} has no colours, so they are chosen for it; give its own with {flag('--colors')}"
-    found = replace(
-        found,
-        side_files=tuple(side_files),
-        own_notes=found.own_notes if colors else (*found.own_notes, no_colors),
-        own_warnings=tuple(warning for warning in found.own_warnings if warning != NO_AGREEMENT),
-    )
-    renamed = renamings(evidence.matches, names, colors)
-    shown = evidence.matches
-    if names:
-        shown = _matches_under(found, tuple(names.get(label, label) for label in reference_labels))
-    return Relabelled(replace(evidence, found=found, matches=shown), renamed, model)
+    return Relabelled(replace(found, side_files=(segments.origin,)), replace(segments, emissions=own), options)
 
 
 def _matches_under(found: StateComparison | ModelComparison, names: tuple[str, ...]) -> Matches:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
@@ -9,11 +10,11 @@ import polars as pl
 from segcompare.annotate.pairs import annotate_states
 from segcompare.annotate.results import GeneResults
 from segcompare.api import browser_tracks
-from segcompare.api.gene_files import GeneAndFeatureFiles
+from segcompare.api.gene_files import read_genes_and_features
 from segcompare.api.keywords import documented
 from segcompare.api.reading import read_pair, side
 from segcompare.api.result import Result
-from segcompare.core.compartments import GenePositions, with_signs_set
+from segcompare.core.compartments import with_signs_set
 from segcompare.core.inputs import Emissions, Segmentation
 from segcompare.core.option import Number, Whole
 from segcompare.core.options import (
@@ -38,7 +39,7 @@ from segcompare.report.figures.states import figures
 from segcompare.report.summary import Summary
 from segcompare.report.words.states import summary
 from segcompare.states.changes import StateChanges
-from segcompare.states.compare import StateComparison, StateInput, compare_segmentations
+from segcompare.states.compare import StateComparison, compare_segmentations
 from segcompare.units import Size
 
 
@@ -183,15 +184,14 @@ def compare_states(
 def run_states(given: Given) -> StatesResult:
     options = StateOptions(given)
     options.changes = options.changes or options.genes is not None
-    one, other, scope = read_state_pair(side(given, "a"), side(given, "b"), options)
-    files = GeneAndFeatureFiles.read(
-        options, scope, (one.segments.extent, other.segments.extent), build_check=options.build_check
-    )
-    found = files.recorded_in(compare_segmentations(*signs_set(one, other, files.gene_positions), scope, options))
-    return StatesResult(found, annotate_states(found, files.placed, options.active))
+    a, b, scope = read_state_pair(side(given, "a"), side(given, "b"), options)
+    files = read_genes_and_features(options, scope, (a, b))
+    a, b = with_signs_set((a, b), files.gene_positions)
+    found = files.recorded_in(compare_segmentations(a, b, scope, options))
+    return StatesResult(found, annotate_states(found, files, options.active))
 
 
-def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInput, StateInput, Scope]:
+def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[Segmentation, Segmentation, Scope]:
     options.check_emissions()
     emissions_a = emissions_b = None
     if options.emissions is not None:
@@ -199,15 +199,8 @@ def read_state_pair(a: Input, b: Input, options: MatchOptions) -> tuple[StateInp
     elif options.emissions_a is not None and options.emissions_b is not None:
         emissions_a = read_emission_table(options.emissions_a)
         emissions_b = read_emission_table(options.emissions_b)
-    segments_a, segments_b, scope = read_pair(a, b, read_comparable, options)
-    return StateInput(segments_a, emissions_a), StateInput(segments_b, emissions_b), scope
-
-
-def signs_set(
-    a: StateInput, b: StateInput, genes: GenePositions | None, *, may_be_unknown: bool = True
-) -> tuple[StateInput, StateInput]:
-    first, second = with_signs_set((a.segments, b.segments), genes, may_be_unknown=may_be_unknown)
-    return StateInput(first, a.emissions), StateInput(second, b.emissions)
+    first, second, scope = read_pair(a, b, read_comparable, options)
+    return replace(first, emissions=emissions_a), replace(second, emissions=emissions_b), scope
 
 
 def read_comparable(one: Input, genome: Genome) -> Segmentation:

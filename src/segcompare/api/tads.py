@@ -9,7 +9,7 @@ import polars as pl
 from segcompare.annotate.pairs import annotate_tads
 from segcompare.annotate.results import GeneResults
 from segcompare.api import browser_tracks
-from segcompare.api.gene_files import GeneAndFeatureFiles
+from segcompare.api.gene_files import read_genes_and_features
 from segcompare.api.keywords import documented
 from segcompare.api.reading import read_pair, side
 from segcompare.api.result import Result
@@ -207,7 +207,6 @@ def compare_tads(
 def run_tads(given: Given) -> TadsResult:
     options = TadOptions(given)
     domains_a, domains_b, scope = read_pair(side(given, "a"), side(given, "b"), read_domain_set, options)
-    extents = domains_a.extent, domains_b.extent
-    gene_files = GeneAndFeatureFiles.read(options, scope, extents, build_check=options.build_check)
+    gene_files = read_genes_and_features(options, scope, (domains_a, domains_b))
     found = gene_files.recorded_in(compare_domain_sets(domains_a, domains_b, scope, options))
-    return TadsResult(found, annotate_tads(found, gene_files.placed))
+    return TadsResult(found, annotate_tads(found, gene_files))

@@ -145,6 +145,7 @@ class Segmentation(GenomeInput):
     labels: tuple[str, ...]  # They are in natural order, and `runs.state` indexes them.
     colors: dict[str, str]
     label_maps: tuple[AppliedLabelMap, ...] = ()
+    emissions: "Emissions | None" = None  # A comparison adds those of its model, if they are given.
 
     def to_frame(self) -> pl.DataFrame:
         """The columns chrom, start, end and state."""
@@ -156,7 +157,7 @@ class Segmentation(GenomeInput):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Features(GenomeInput):
+class Regions(GenomeInput):
     """Peaks or other regions, merged."""
 
     spans: Intervals

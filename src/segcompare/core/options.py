@@ -133,7 +133,7 @@ class CommonOptions(Options):
         return self.threads or os.process_cpu_count() or 1
 
 
-class GeneOptions(Options):
+class GeneOptions(CommonOptions):
     genes: File = Option(check.as_given, "FILE", "Genes, as BED, GTF, GFF3 or a table: say which of them change.")
     features: Option[dict[str, Source] | list[Source] | None] = Option(
         check.sources,
@@ -248,7 +248,7 @@ class TadOptions(GeneOptions, DomainOptions):
     )
 
 
-class CohortOptions(GeneOptions, CommonOptions):
+class CohortOptions(GeneOptions):
     seed = _SEED
     samples: File = Option(
         check.as_given,

@@ -9,7 +9,7 @@ from segcompare.core.arrays import Ints, Mask
 from segcompare.core.builds import build_mismatches
 from segcompare.core.chromosomes import Chromosomes, chromosome_keys, shared_chromosomes
 from segcompare.core.comparison import BaseAccount
-from segcompare.core.inputs import InputExtent, Segmentation
+from segcompare.core.inputs import InputExtent, Regions, Segmentation
 from segcompare.core.intervals import Intervals, intersect
 from segcompare.core.labels import SharedLabels, join_labels, natural_order, shared_labels
 from segcompare.core.origin import Origin, Record
@@ -24,13 +24,6 @@ LABELS_MAY_DIFFER = (
 )
 WHY_UNRELATED = "the cause may be noisy data, a very large change, or two genome builds"
 _NO_CALL = ("na", "nan", "n/a", ".", "?")
-
-
-@dataclass(frozen=True, eq=False)
-class Regions:
-    origin: Origin
-    chroms: Chromosomes
-    spans: Intervals
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -10,13 +10,14 @@ from unicodedata import normalize
 
 import polars as pl
 
-from segcompare.core.chromosomes import chromosome_keys
+from segcompare.core.chromosomes import chromosome_keys, occupied
+from segcompare.core.inputs import InputExtent, Regions
 from segcompare.core.labels import LabelMap
 from segcompare.core.option import text_of
 from segcompare.core.options import CommonOptions, LabelMapSource, Lengths, ReadOptions, Source
 from segcompare.core.origin import Origin
 from segcompare.core.palette import parse_color
-from segcompare.core.prepare import Genome, Regions
+from segcompare.core.prepare import Genome
 from segcompare.core.transform import with_unused_entries
 from segcompare.errors import InputError, UsageError
 from segcompare.io.coordinates import place
@@ -67,7 +68,8 @@ def read_regions(source: Source, genome: Genome) -> Regions:
         reading.file = reading.name = typed
     reading.may_be_corrected = False
     placed = place(reading, rows, genome)
-    return Regions(reading.origin(), placed.chroms, placed.spans.merged())
+    chroms, spans = occupied(placed.chroms, placed.spans.merged())
+    return Regions(extent=InputExtent.of(reading.origin(), chroms, spans, 1, states=False), spans=spans)
 
 
 def read_aliases(source: Source) -> tuple[Origin, dict[str, str]]:

@@ -10,7 +10,7 @@ import polars as pl
 from segcompare.core.arrays import Codes, differs_from_previous, last_of_runs
 from segcompare.core.chromosomes import chromosome_of, occupied
 from segcompare.core.grid import bin_size_of_boundaries, infer_bin_size
-from segcompare.core.inputs import DomainSet, Features, InputExtent, Segmentation, Transcripts
+from segcompare.core.inputs import DomainSet, InputExtent, Segmentation, Transcripts
 from segcompare.core.intervals import Intervals, covered_by
 from segcompare.core.labels import natural_order
 from segcompare.core.lift import lift_domains, lift_states
@@ -25,7 +25,7 @@ from segcompare.io.chain import read_chain
 from segcompare.io.checks import check_labels
 from segcompare.io.coordinates import TOLERATED_SHARE, Placed, between_midpoints, factorise, on_genome, place
 from segcompare.io.gene_formats import without_exons
-from segcompare.io.lookups import read_label_map, read_regions
+from segcompare.io.lookups import read_label_map
 from segcompare.io.reading import Reading
 from segcompare.io.rows import Input, read_rows
 from segcompare.io.source import load
@@ -151,12 +151,6 @@ def _segmentation(source: Source, options: ReadOptions, genome: Genome) -> Segme
             extent, sign_regions=regions.moved(placed.chroms, chroms), signal=signal.moved(placed.chroms, chroms)
         )
     return Segmentation(extent=extent, runs=Runs(spans, runs.state), labels=labels, colors=_colors(rows))
-
-
-def read_features(source: Source, genome: Genome) -> Features:
-    regions = read_regions(source, genome)
-    chroms, spans = occupied(regions.chroms, regions.spans)
-    return Features(extent=InputExtent.of(regions.origin, chroms, spans, 1, states=False), spans=spans)
 
 
 def read_transcripts(source: Source, genome: Genome) -> Transcripts:

@@ -40,14 +40,6 @@ _TABLES_AT_A_TIME = 4_000
 _INVERTED_KAPPA = -0.3
 
 
-@dataclass(frozen=True, eq=False)
-class StateInput:
-    """A segmentation, with the emissions of its model if they are given."""
-
-    segments: Segmentation
-    emissions: Emissions | None
-
-
 @dataclass(frozen=True, kw_only=True)
 class StateFacts(InputFacts):
     bases: BaseAccount
@@ -59,8 +51,8 @@ class StateFacts(InputFacts):
 class StateComparison(Comparison[StateFacts]):
     options: MatchOptions
     scope: Scope
-    a: StateInput
-    b: StateInput
+    a: Segmentation
+    b: Segmentation
     placed: tuple[PlacedStates, PlacedStates]
     compared_bp: int
     scores: Scores
@@ -78,7 +70,7 @@ class StateComparison(Comparison[StateFacts]):
         """Those on which the labels agree far less than by chance. A few bins may do so by accident."""
         if self.same_label is None:
             return []
-        bin_size = max(self.a.segments.bin_size, self.b.segments.bin_size)
+        bin_size = max(self.a.bin_size, self.b.bin_size)
         inverted = self.chromosomes.filter(pl.col("kappa") < _INVERTED_KAPPA, pl.col("compared_bp") >= 10 * bin_size)
         return inverted["chrom"].to_list()
 
@@ -113,9 +105,9 @@ def _likeness(match: Match) -> str:
     return f"maybe like {match.counterpart}" if match.close else f"like {match.counterpart}"
 
 
-def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: MatchOptions) -> StateComparison:
+def compare_segmentations(a: Segmentation, b: Segmentation, scope: Scope, options: MatchOptions) -> StateComparison:
     threads = options.thread_count
-    bin_size = min(a.segments.bin_size, b.segments.bin_size)
+    bin_size = min(a.bin_size, b.bin_size)
     margins = options.margins or (0, bin_size, 2 * bin_size)
     weights = Weights.resolve(options.weights, len(margins), emissions=a.emissions is not None)
 
@@ -127,7 +119,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
 
     territory = intersect(placed_a.runs.spans.merged(), placed_b.runs.spans.merged())
     if not len(territory):
-        raise nothing_shared(a.segments.extent, b.segments.extent)
+        raise nothing_shared(a.extent, b.extent)
     placed_a, placed_b = map_threads(
         lambda placed: replace(placed, runs=placed.runs.clipped(territory)), (placed_a, placed_b), threads
     )
@@ -151,7 +143,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
     scores = table_scores(evidence.overlap_bp, same_label, options.log_base)
     rule = _rule(options.one_to_one, emissions=emissions is not None, same_labels=shared is not None)
     matches = match_states(evidence, rule, same_label)
-    extents = a.segments.extent, b.segments.extent
+    extents = a.extent, b.extent
     pc1 = Pc1.of(extents, scope)
     changes = None
     if options.changes:
@@ -162,7 +154,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
             linked=linked,
             longest_shift=max(margins),
             chroms=scope.chroms,
-            has_direction=a.segments.extent.has_direction,
+            has_direction=a.extent.has_direction,
         )
 
     resolved = {
@@ -173,7 +165,7 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
         "same_model": shared is not None,
         "marks": emissions.record() if emissions else None,
     }
-    name_a, name_b = a.segments.name, b.segments.name
+    name_a, name_b = a.name, b.name
     return StateComparison(
         inputs=(
             _facts(a, placed_a, scope, territory.total, options),
@@ -185,8 +177,8 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
             *scope_warnings(scope, extents),
             *(emissions.warnings(name_a, name_b) if emissions else ()),
             *(pc1.warnings((name_a, name_b), scope.chroms) if pc1 else ()),
-            *label_warnings(name_a, a.segments.labels),
-            *label_warnings(name_b, b.segments.labels),
+            *label_warnings(name_a, a.labels),
+            *label_warnings(name_b, b.labels),
             *_territory_warnings(territory.total, scope.where_known(extents).kept.total),
             *_match_warnings(name_a, matches.a, emissions=emissions is not None and shared is None),
             *_match_warnings(name_b, matches.b, emissions=emissions is not None and shared is None),
@@ -209,18 +201,18 @@ def compare_segmentations(a: StateInput, b: StateInput, scope: Scope, options: M
     )
 
 
-def _placed(one: StateInput, scope: Scope, options: MatchOptions) -> tuple[PlacedStates, Emissions | None]:
+def _placed(one: Segmentation, scope: Scope, options: MatchOptions) -> tuple[PlacedStates, Emissions | None]:
     """The states on the scope's axis, and their emissions in the same order. A state that no segment has is kept."""
     if one.emissions is None:
-        return place_states(one.segments, scope, options.gap_label), None
-    model = under_labels(one.emissions, one.segments)
-    placed = place_states(one.segments, scope, options.gap_label, unused_labels=model.states)
+        return place_states(one, scope, options.gap_label), None
+    model = under_labels(one.emissions, one)
+    placed = place_states(one, scope, options.gap_label, unused_labels=model.states)
     return placed, in_order(model, placed.labels)
 
 
-def _of_one_model(a: StateInput, b: StateInput) -> bool:
+def _of_one_model(a: Segmentation, b: Segmentation) -> bool:
     """Whether both have the same emissions, and were renamed alike."""
-    maps_a, maps_b = ([applied.label_map for applied in one.segments.label_maps] for one in (a, b))
+    maps_a, maps_b = ([applied.label_map for applied in one.label_maps] for one in (a, b))
     return bool(a.emissions and b.emissions and a.emissions.equals(b.emissions)) and maps_a == maps_b
 
 
@@ -264,11 +256,13 @@ def _linked(evidence: Evidence, same_label: dict[int, int] | None, matches: Matc
     return linked
 
 
-def _facts(one: StateInput, placed: PlacedStates, scope: Scope, territory_bp: int, options: MatchOptions) -> StateFacts:
+def _facts(
+    one: Segmentation, placed: PlacedStates, scope: Scope, territory_bp: int, options: MatchOptions
+) -> StateFacts:
     compared_bp = placed.selected_bp if options.gap_label else territory_bp
     return StateFacts(
-        origin=one.segments.origin,
-        bases=scope.account(one.segments.extent, selected_bp=placed.selected_bp, compared_bp=compared_bp),
+        origin=one.origin,
+        bases=scope.account(one.extent, selected_bp=placed.selected_bp, compared_bp=compared_bp),
         states=len(placed.labels),
         emissions=one.emissions.origin if one.emissions else None,
     )

@@ -100,8 +100,8 @@ def _figure_at(locus: Locus, place: Place) -> Figure:
 
 def _with_genes_and_features(locus: Locus, gene_results: GeneResults, names_after: Mapping[str, str] | None) -> Locus:
     tracks, tables, colors = list(locus.tracks), list(locus.tables), dict(locus.colors)
-    for feature in gene_results.given.features:
-        tracks.append(Track(name=feature.name, spans=feature.spans, kind=_FEATURE))
+    for name, spans in gene_results.given.features.items():
+        tracks.append(Track(name=name, spans=spans, kind=_FEATURE))
         colors[_FEATURE] = "#666666"
     if genes := gene_results.given.genes:
         spans = genes.chroms.spans_of(genes.table)

@@ -31,8 +31,8 @@ def sankey(result: StateComparison, rows: Ints, columns: Ints, note: str) -> Fig
     height = max(min(MOST_HEIGHT, 24 * max(flows.shape)), 380, 14 * max(flows.shape))
     line = min(13, 0.6 * height / max(flows.shape))
 
-    colors = [drawn_colors(labels[0], result.a.segments.colors), drawn_colors(labels[1], result.b.segments.colors)]
-    if not known_colors(labels[1], result.b.segments.colors):
+    colors = [drawn_colors(labels[0], result.a.colors), drawn_colors(labels[1], result.b.colors)]
+    if not known_colors(labels[1], result.b.colors):
         colors[1] = [
             colors[0][row_of[match.counterpart]] if match.counterpart else NEUTRAL for match in result.matches.b
         ]

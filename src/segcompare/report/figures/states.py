@@ -75,8 +75,8 @@ def _locus(result: StateComparison, gene_results: GeneResults) -> Figure:
     ]
     tables = []
     if result.pc1 and result.pc1_changes is not None:
-        if result.pc1.has_direction and (signal := result.a.segments.extent.signal):
-            kinds = labels_by_sign(result.a.segments, signal)
+        if result.pc1.has_direction and (signal := result.a.extent.signal):
+            kinds = labels_by_sign(result.a, signal)
             signals = zip(result.names, result.pc1.signals, strict=True)
             tracks += [Track.of_signal(f"{name}: PC1", own, kinds) for name, own in signals]
         rows = result.pc1_changes.sort("effect", descending=True, maintain_order=True)
@@ -94,7 +94,7 @@ def _locus(result: StateComparison, gene_results: GeneResults) -> Figure:
             change="change",
         )
         tables.append(_table("The longest changed regions", rows, "changes.bed", regions, gene_results))
-    flank = max(20_000, 10 * result.a.segments.bin_size)
+    flank = max(20_000, 10 * result.a.bin_size)
     guide = "Each input's states, and under them the changes."
     locus = Locus(guide=guide, scope=result.scope, tracks=tracks, colors=colors, tables=tables, flank=flank)
     return locus_figure(locus, gene_results, names_of_b)
@@ -107,7 +107,7 @@ def _table(caption: str, top: pl.DataFrame, file: str, rows: pl.DataFrame, gene_
 def _colors(result: StateComparison) -> dict[str, str]:
     """A state of B has the colour of its match, so that what is alike looks alike."""
     labels_a, labels_b = (placed.labels for placed in result.placed)
-    given = result.b.segments.colors | result.a.segments.colors if result.same_label else result.a.segments.colors
+    given = result.b.colors | result.a.colors if result.same_label else result.a.colors
     colors = dict(zip(labels_a, drawn_colors(labels_a, given), strict=True))
     own_colors = drawn_colors(labels_a + labels_b, given if result.same_label else {})[len(labels_a) :]
     for match, name, own in zip(result.matches.b, result.names_of_b().values(), own_colors, strict=True):

@@ -88,7 +88,7 @@ def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
             "chrom", "start", end=pl.col("start") + 1, change="change", in_A="strength_a", in_B="strength_b"
         )
         tracks.append(Track(name="strength", spans=result.scope.chroms.spans_of(changed), kind=changed["change"]))
-        colors |= {INSULATION: BLUE, "stronger": "#222222", "weaker": WINE}
+        colors |= {INSULATION: BLUE, "stronger": "#999933", "weaker": WINE}
         rows = changed.sort(-(pl.col("in_B") - pl.col("in_A")).abs(), maintain_order=True)
         rows = gene_results.with_genes(rows.head(MOST_TABLE_ROWS), reach=BOUNDARY_GENE_REACH)
         tables.insert(0, DataTable("Boundaries that changed in strength", rows, "boundaries.tsv", changed.height))

@@ -187,7 +187,5 @@ def gene_methods(gene_results: GeneResults, *, by_pc1: bool = False) -> list[str
             enrichment = (
                 "the share of boundaries with the feature within the tolerance, divided by that share by chance"
             )
-        sentences.append(
-            f"Enrichment for {', '.join(one.name for one in gene_results.given.features)} is {enrichment}."
-        )
+        sentences.append(f"Enrichment for {', '.join(gene_results.given.features)} is {enrichment}.")
     return sentences

@@ -45,7 +45,7 @@ def summary(result: StateComparison, gene_results: GeneResults) -> Summary:
     scores = [(score.name, number(value), score.meaning) for score, value in by_rank(result.scores).items()]
     tables = [*match_tables(result), TextTable("Scores", ("score", "value", "meaning"), scores, screen_rows=3)]
     names_of_b = result.names_of_b()
-    if result.changes and result.a.segments.extent.has_direction:
+    if result.changes and result.a.extent.has_direction:
         tables.append(_change_table(result.changes, names_of_b))
     if result.pc1_changes is not None:
         tables.append(_pc1_table(result.pc1_changes, gene_results))
@@ -149,7 +149,7 @@ def _change_sentences(result: StateComparison) -> list[str]:
         return ["No base changed state."]
     changed_bp = int(result.changes.totals["changed_bp"].sum())
     state_a, state_b, bases = result.changes.totals.row(0)[:3]
-    if not result.a.segments.extent.has_direction:
+    if not result.a.extent.has_direction:
         return [
             f"{format_bp(changed_bp)} changed compartment ({percent(changed_bp / result.compared_bp)}); in which "
             "direction is not known."
