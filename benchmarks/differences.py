@@ -163,6 +163,8 @@ def genes():
     size = pl.col("end") - pl.col("start")
     shares = (found.filter(chosen).select(PASSES.mean()).item() for chosen in (size < 5_000, size > 100_000))
     print("  under 5 kb, {:.0%} pass; over 100 kb, {:.0%}".format(*shares))
+    sizes = found.select(size).to_series()
+    print(f"  median length of the first 50: {sizes.head(50).median():,.0f}; of all: {sizes.median():,.0f}")
     print("  the first:", *found["gene"].head(16))
     names = sc.compare_cohort("states", samples=BLOOD / "stimulated.tsv", genes=GENES).genes["gene"].to_list()
     print("stimulated:", *(f"{gene} {names.index(gene) + 1}" for gene in ("IL10", "CTLA4", "IL2", "IL21")))

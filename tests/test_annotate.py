@@ -304,3 +304,21 @@ def test_genes_are_limited_by_their_total_length(write):
     assert sc.compare_states(states, frame(painted("y x", step=10**8)), genes=write(rows[:500])).genes.height == 500
     with pytest.raises(sc.InputError, match="over the limit of 100 Gb"):
         sc.compare_states(states, states, genes=write(rows))
+
+
+def test_of_genes_that_change_wholly_in_a_cohort_tiny_and_nested_ones_come_last():
+    def sample(state):
+        return frame([("chr1", 0, 100_000, state), ("chr1", 100_000, 200_000, "Quies")])
+
+    genes = {
+        "tiny": (10_000, 10_100),
+        "just_short": (20_000, 23_900),
+        "full": (30_000, 34_000),
+        "host": (40_000, 60_000),
+        "nested": (45_000, 55_000),
+    }
+    rows = [("chr1", start, end, name, "+") for name, (start, end) in genes.items()]
+    table = pl.DataFrame(rows, schema=["chrom", "start", "end", "name", "strand"], orient="row")
+    samples = list(map(sample, ["Quies", "Quies", "Tx", "Tx"]))
+    found = sc.compare_cohort("states", samples, groups=[*"aabb"], genes=table, bin_size=200).genes
+    assert found["gene"].to_list() == ["full", "host", "just_short", "tiny", "nested"]

@@ -10,7 +10,7 @@ from segcompare.annotate.genes import GeneParts, Genes
 from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.differences import ranked, run_tests
 from segcompare.cohort.loci import LocusKind, Values
-from segcompare.cohort.state_loci import SharedStates, StateValues
+from segcompare.cohort.state_loci import REGIONS, SharedStates, StateValues
 from segcompare.core.arrays import Array, Floats, Ints, distinct, mean_of
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import between
@@ -91,10 +91,12 @@ def tested_genes(
             f"{genes.table.height:,} genes in {len(contrasts):,} pairs of groups are over the limit of "
             f"{MAX_DIFFERENCES:,} rows; give fewer groups or genes"
         )
-    sizes = np.where(genes.is_nested, 1, 4)  # A gene inside another shares its states, so its statistic counts half.
+    weight = np.where(genes.is_nested, 0.5, 1)  # A gene inside another shares its states, so it counts half.
+    if kind is REGIONS:
+        weight *= (1 + genes.body_weight) / 2
     tables = []
     for test in run_tests(
-        contrasts, values_at, sizes=sizes, cells=cells, kind=kind, options=found.options, keeps_all=True
+        contrasts, values_at, sizes=weight**2, cells=cells, kind=kind, options=found.options, keeps_all=True
     ):
         rows = ranked(test.found())
         columns = rows.select("^(promoter|body)_.*$", "q", "group_from", "group_to", "effect", "activity_change")

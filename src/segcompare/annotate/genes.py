@@ -90,6 +90,11 @@ class Genes:
         spans = self.chroms.spans_of(self.table)
         return np.append(False, np.maximum.accumulate(spans.end)[:-1] > spans.end[1:])[: len(spans)]
 
+    @property
+    def body_weight(self) -> Floats:
+        """A tiny gene changes wholly with any stretch around it. So a body counts fully from a promoter's size on."""
+        return np.minimum(self.bodies.size_of_gene / (2 * PROMOTER_BP), 1)
+
     def mean_of(self, spans: Intervals, values: Floats) -> Floats:
         """For each gene, the mean of the values in its promoter and in its body."""
         return (self.promoters.mean_of(spans, values) + self.bodies.mean_of(spans, values)) / 2
@@ -147,8 +152,7 @@ class Genes:
             body_share=pl.col("body_bp") / body_size,
             activity_change=pl.Series(activity_change[index], nan_to_null=True),
         )
-        # A tiny gene changes wholly with any stretch around it, so a body counts as at least a promoter's size.
-        amount = pl.col("promoter_share") + pl.col("body_bp") / np.maximum(body_size, 2 * PROMOTER_BP)
+        amount = (pl.col("promoter_share") + pl.col("body_share") * self.body_weight[index]).round(9)
         activity = pl.col("activity_change").abs()
         keys = [activity] if by_activity else [amount, activity.fill_null(0)]
         ranked = totals.sort(*keys, pl.lit(pl.Series(body_size)), -pl.col("index"), descending=True)

@@ -11,7 +11,7 @@ import polars as pl
 from segcompare.cohort.design import Contrast
 from segcompare.cohort.loci import Loci, LocusKind, Values, in_parts
 from segcompare.cohort.statistic import STEPS, q_values, statistics, steps_of
-from segcompare.core.arrays import Floats, Ints, Mask
+from segcompare.core.arrays import Array, Floats, Ints, Mask
 from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.options import CohortOptions
 from segcompare.core.threads import map_threads
@@ -32,7 +32,7 @@ class ContrastTest:
     """
 
     def __init__(
-        self, contrast: Contrast, sizes: Ints, kind: LocusKind, options: CohortOptions, *, keeps_all: bool
+        self, contrast: Contrast, sizes: Array, kind: LocusKind, options: CohortOptions, *, keeps_all: bool
     ) -> None:
         self.contrast = contrast
         self._sizes = sizes
@@ -98,7 +98,7 @@ def run_tests(
     contrasts: Sequence[Contrast],
     values_at: Callable[[Ints], Values],
     *,
-    sizes: Ints,
+    sizes: Array,
     cells: int,
     kind: LocusKind,
     options: CohortOptions,

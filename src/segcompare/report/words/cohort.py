@@ -5,6 +5,7 @@ import polars as pl
 
 from segcompare.annotate.results import GeneResults
 from segcompare.cohort.compare import CohortComparison
+from segcompare.cohort.pc1_loci import BinLoci
 from segcompare.core.options import StateCohortOptions, TadCohortOptions
 from segcompare.report.summary import Summary, TextTable
 from segcompare.report.words import differences as of_differences
@@ -46,12 +47,13 @@ def summary(result: CohortComparison, gene_results: GeneResults) -> Summary:
         tables.append(_pair_table("The most alike pairs", ranked, screen_rows))
         if ranked.height >= 2 * _MOST_PAIRS:
             tables.append(_pair_table("The least alike pairs", ranked.reverse(), screen_rows))
+    is_of_pc1 = isinstance(result.loci, BinLoci)
     return Summary(
         title=f"Cohort: {len(result.names):,} {result.kind.samples_are}",
         answer=answer,
         tables=tables,
         remarks=[of_differences.REMARK] if differences else [],
-        methods=" ".join([*_methods(result), *gene_methods(gene_results)]),
+        methods=" ".join([*_methods(result), *gene_methods(gene_results, by_pc1=is_of_pc1)]),
         glossary=glossary((score.name for score in result.matrices), ["effect", "q"] if differences else []),
     )
 

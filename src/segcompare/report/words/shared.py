@@ -180,7 +180,8 @@ def gene_methods(gene_results: GeneResults, *, by_pc1: bool = False) -> list[str
             f"Genes were {how} of their promoters (2 kb on either side of each transcript's start) and of their bodies."
         )
         if "q" in genes:
-            sentences.append("The statistic of a gene was not weighted by length, and was halved inside a longer gene.")
+            sentences.append("The statistic of a gene was halved inside a longer gene.")
+            sentences += [] if by_pc1 else ["For a body under 4 kb, it was reduced in proportion, by up to a half."]
     if features is not None:
         enrichment = "the share of a state's bases inside the feature, divided by that share of all compared bases"
         if "all" in features["subset"]:
