@@ -289,3 +289,24 @@ def test_equal_eigenvectors_change_nowhere():
 @pytest.mark.parametrize(("q", "said"), [(0.0502, "just over 0.05"), (0.052, "0.052")])
 def test_a_q_that_fails_is_not_rounded_to_one_that_passes(q, said):
     assert least_q_over(0.05, q) == f"the least q is {said}"
+
+
+def test_a_difference_is_shown_with_its_values_and_says_when_samples_are_too_few(tmp_path):
+    depths = [dict.fromkeys(EDGES, 0.4)] * 2 + [dict.fromkeys(EDGES, 0.4) | {100: 0.9}] * 2
+    said = " ".join(str(cohort_of(tmp_path, [track(dips(own)) for own in depths])).split())
+    assert "(weak (0.40) in a, strong (0.90) in b; q" in said
+    assert "The best candidate has the least p that so few samples allow." in said
+    mixed = cohort_of(tmp_path, [track(dips(own)) for own in depths[:3] + depths[:1]])
+    assert not mixed.difference_totals[0]["beats_all_permutations"]
+
+
+def test_a_time_course_without_replicates_gives_its_direction_and_each_place_once(tmp_path):
+    few = frame(scaled([(0, 200), (200, 400)]))
+    files = [str(saved(tmp_path / f"{at}.bed", rows)) for at, rows in enumerate([few, DOMAINS, DOMAINS])]
+    sheet = pl.DataFrame({"file": files, "time": [0, 1, 2]})
+    text = str(sc.compare_cohort("tads", samples=sheet, tolerance=BIN, format="bed", chrom_sizes=SIZES))
+    said = " ".join(text.split())
+    assert "18 boundaries, 0 lost and 18 gained." in said
+    assert "Boundaries called per sample: 1 at time 0, 19 at time 1, 19 at time 2." in said
+    assert "moved by over 40 kb" in said
+    assert len({line.split()[0] for line in text.splitlines() if line.startswith("  chr1:")}) == 5

@@ -92,7 +92,7 @@ def tested_genes(
             f"{MAX_DIFFERENCES:,} rows; give fewer groups or genes"
         )
     weight = np.where(genes.is_nested, 0.5, 1)  # A gene inside another shares its states, so it counts half.
-    if kind is REGIONS:
+    if kind == REGIONS:
         weight *= (1 + genes.body_weight) / 2
     tables = []
     for test in run_tests(

@@ -236,7 +236,10 @@ def _is_time_course(groups: Column, times: Column) -> bool:
     if words := [time for time in dict.fromkeys(times) if time and not math.isfinite(_as_number(time))]:
         if has_groups:
             return False
-        raise InputError(f"the sample sheet's times must be numbers in one unit, not {first_few(words)}")
+        raise InputError(
+            f"the sample sheet's times must be numbers in one unit, not {first_few(words)}; number the stages in "
+            "their order, or call the column group"
+        )
     if not pairs or not has_groups:
         return bool(pairs)
     first_group = min(pairs, key=lambda pair: pair[0])[1]

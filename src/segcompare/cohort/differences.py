@@ -82,6 +82,10 @@ class ContrastTest:
         one, other = self.contrast.names
         return rows.with_columns(q=pl.Series(q, nan_to_null=True), group_from=pl.lit(one), group_to=pl.lit(other))
 
+    def beats_all_permutations(self, statistic: Array) -> bool:
+        """Whether the best of these does. Its p is then the least that the number of labellings allows."""
+        return bool(statistic.any() and not self._permuted_by_step[steps_of(statistic).max() :].any())
+
     def mixed_amounts(self) -> Floats:
         """How much differs under the labellings that mix the groups most evenly. Others still hold some signal."""
         centred = self.labellings - self.labellings.mean(axis=1, keepdims=True)
@@ -137,6 +141,7 @@ class DifferenceTotal:
     gains: int
     losses: int
     least_q: float | None
+    beats_all_permutations: bool
     problem: str | None
     within: list[str]
     averaged_by: str | None
@@ -214,6 +219,7 @@ def _total(test: ContrastTest, rows: pl.DataFrame, kind: LocusKind, fdr: float, 
         gains=gains,
         losses=passing.height - gains,
         least_q=rows.select(pl.min("q")).item(),
+        beats_all_permutations=test.beats_all_permutations(rows.filter("is_tested")["statistic"].to_numpy()),
         problem=problem,
         within=list(test.contrast.replicates.blocked_by),
         averaged_by=test.contrast.replicates.joined_by,

@@ -27,6 +27,7 @@ class LocusKind:
     gains: str = ""  # These are the words for a rise and a fall of the value, if it is one number.
     losses: str = ""
     gene_reach: int = 0
+    is_measured: bool = False  # The values are strengths or PC1, and are shown beside the labels.
     has_direction: bool = True
 
 

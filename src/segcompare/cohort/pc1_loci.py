@@ -18,6 +18,7 @@ BINS = LocusKind(
     least_effect=0.2,
     gains="towards A",
     losses="towards B",
+    is_measured=True,
     method=f"The loci were the bins. {METHOD}",
 )
 

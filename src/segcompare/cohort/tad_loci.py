@@ -82,7 +82,7 @@ class CohortBoundaries:
 
     def by_strength(self, values: Floats, method: str) -> NumberLoci:
         method = f"The loci were the boundaries of all samples. {method}"
-        kind = replace(BOUNDARIES, least_effect=0.1, gains="stronger", losses="weaker", method=method)
+        kind = replace(BOUNDARIES, least_effect=0.1, gains="stronger", losses="weaker", is_measured=True, method=method)
         has = np.where(np.isnan(values), np.nan, np.nan_to_num(self.has))
         return StrengthLoci(kind=kind, spans=self.spans, values=values, has=has, labels=_CALLS)
 

@@ -183,7 +183,8 @@ def read_sample_sheet(source: Source) -> tuple[Origin, list[Input]]:
     if unused and not {"group", "time"} & set(header):
         reading.warnings.append(f"no groups are compared, as no column is named group (not used: {first_few(unused)})")
     elif unused:
-        reading.notes.append(f"columns not used: {first_few(unused, 12)}")
+        hint = "" if {"donor", "batch"} & set(header) else "; if one pairs the samples, call it donor"
+        reading.notes.append(f"columns not used: {first_few(unused, 12)}{hint}")
     samples: list[Input] = []
     spellings: dict[tuple[str, str], str] = {}
     for line, cells in rows[header_at + 1 :]:

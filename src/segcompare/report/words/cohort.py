@@ -36,6 +36,7 @@ def summary(result: CohortComparison, gene_results: GeneResults) -> Summary:
         *(of_differences.sentences(result, differences) if differences else []),
         *gene_sentences(gene_results, result.options.fdr, second=groups[1] if len(groups) == 2 else ""),
         *outlier_sentences(result),
+        *_count_sentences(result),
         *(_group_sentences(result) or _pair_sentences(ranked)),
     ]
     tables = of_differences.tables(result, differences, gene_results) if differences else []
@@ -63,7 +64,7 @@ def _pair_sentences(ranked: pl.DataFrame) -> list[str]:
     if len(values) == 1:
         return [f"The two have a {name} of {number(values[0], 2)}."]
     return [
-        f"The most alike are {ranked['a'][0]} and {ranked['b'][0]}.",
+        f"The most alike by {name} are {ranked['a'][0]} and {ranked['b'][0]}.",
         f"Over {len(values):,} pairs, {name} runs from {number(values.min(), 2)} to {number(values.max(), 2)}, with a "
         f"median of {number(float(np.median(values)), 2)}.",
     ]
@@ -84,13 +85,16 @@ def _ranking_table(result: CohortComparison, name: str) -> TextTable:
     )
 
 
+def _count_sentences(result: CohortComparison) -> list[str]:
+    counts = result.group_facts.boundaries or {}
+    by_group = [f"{count:,.0f} {result.design.where(name)}" for name, count in counts.items()]
+    return [f"Boundaries called per sample: {first_few(by_group, 10)}."] if counts else []
+
+
 def _group_sentences(result: CohortComparison) -> list[str]:
     if not result.groups or result.groups[result.leading_score].p is None:
         return []
     sentences = []
-    if counts := result.group_facts.boundaries:
-        by_group = [f"{count:,.0f} {result.design.where(name)}" for name, count in counts.items()]
-        sentences.append(f"Boundaries called per sample: {first_few(by_group, 10)}.")
     for score in reversed(result.judging_scores):
         test = result.groups[score]
         least = ", the least that so few samples allow" if test.p == test.p_min else ""

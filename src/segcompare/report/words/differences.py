@@ -1,6 +1,7 @@
 """What differs between the groups or times of a cohort."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from segcompare.cohort.compare import CohortComparison
 from segcompare.cohort.design import Design
 from segcompare.cohort.differences import Differences, DifferenceTotal, least_effect, passes
 from segcompare.cohort.loci import LocusKind
+from segcompare.cohort.tad_loci import BOUNDARIES
 from segcompare.report.summary import TextTable
 from segcompare.report.words.shared import least_q_over, place, significance, with_gene_names
 from segcompare.units import count_of, first_few, format_bp, number
@@ -30,13 +32,15 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
         counts = ", ".join(f"{count:,} {pattern}" for pattern, count in result.time_course.counts.items())
         untested = " Without replicates, these include noise." if any(total.problem for total in totals) else ""
         found.append(f"Over time, the changes are: {counts}.{untested}")
-    if top := differences.strongest.head(1).with_columns(passes=passes(differences.fdr)).to_dicts():
-        row = top[0]
-        change = ", ".join(f"{row[side]} {result.design.where(row[f'group_{side}'])}" for side in ("from", "to"))
-        opening = "The strongest is" if row["passes"] else "The best candidate is"
+    for row in differences.strongest.head(1).with_columns(passes=passes(differences.fdr)).to_dicts():
+        change = ", ".join(_sides(row, differences.kind, result.design))
         change = change if differences.kind.has_direction else f"effect {number(row['effect'], 2)}"
+        opening = "The strongest is" if row["passes"] else "The best candidate is"
         q = "" if row["q"] is None else f"; q {significance(row['q'])}"
         found.append(f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q}).")
+    if differences.kind == BOUNDARIES:
+        tolerance = format_bp(cast(int, result.parameters["consensus_tolerance"]))
+        found.append(f"A boundary that moved by over {tolerance} (the tolerance) can count as lost and as gained.")
     found += _design_sentences(totals, result.design)
     if result.particular:
         tested = [total for total in result.particular.totals if total.passing is not None]
@@ -46,6 +50,15 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
             found.append(f"Group-specific {differences.kind.plural}: {first_few(specific, 6)}.")
             found.append(f"Missing in one group only: {first_few(lacking, 6)}.")
     return found
+
+
+def _sides(row: Mapping[str, Any], kind: LocusKind, design: Design) -> list[str]:
+    """What a difference is in each of its groups, as in "A (0.15) in liver"."""
+    sides = []
+    for side in ("from", "to"):
+        value = f" ({number(row[f'support_{side}'], 2)})" if kind.is_measured and kind.has_direction else ""
+        sides.append(f"{row[side]}{value} {design.where(row[f'group_{side}'])}")
+    return sides
 
 
 def _design_sentences(totals: Sequence[DifferenceTotal], design: Design) -> list[str]:
@@ -63,21 +76,21 @@ def _design_sentences(totals: Sequence[DifferenceTotal], design: Design) -> list
 def _contrast_sentence(total: DifferenceTotal, differences: Differences, design: Design) -> str:
     kind, fdr = differences.kind, differences.fdr
     opening = f"From {design.spoken(total.group_from)} to {design.spoken(total.group_to)}"
+    directions = f"{total.losses:,} {kind.losses} and {total.gains:,} {kind.gains}"
     if total.problem:
-        return (
-            f"{opening}, nothing can be tested: {total.problem}. By the effect alone: "
-            f"{_counted(total.candidates, kind)}."
-        )
+        counted = _counted(total.candidates, kind) + (f", {directions}" if kind.gains and kind.has_direction else "")
+        return f"{opening}, nothing can be tested: {total.problem}. By the effect alone: {counted}."
     if not total.passing:
         least_q = "none has the least effect" if total.least_q is None else least_q_over(fdr, total.least_q)
-        return f"{opening}, these samples cannot tell which {kind.plural} differ: {least_q}."
+        too_few = " The best candidate has the least p that so few samples allow." * total.beats_all_permutations
+        return f"{opening}, these samples cannot tell which {kind.plural} differ: {least_q}.{too_few}"
     sentence = (
         f"{opening}, {_counted(total.passing, kind)} {'differs' if total.passing == 1 else 'differ'} at q {fdr:g}"
     )
     if not kind.has_direction:
         return f"{sentence}. Their direction is not known."
     if kind.gains:
-        return f"{sentence}: {total.losses:,} {kind.losses} and {total.gains:,} {kind.gains}."
+        return f"{sentence}: {directions}."
     if not differences.is_listed:
         return f"{sentence}."
     before, after = differences.by_kind.filter(group_from=total.group_from, group_to=total.group_to).row(0)[2:4]
@@ -106,18 +119,16 @@ def tables(result: CohortComparison, differences: Differences, gene_results: Gen
         TextTable("Where groups differ", header, rows, "summary.json" if screen_rows else "", screen_rows=screen_rows)
     ]
 
-    top = gene_results.with_genes(differences.strongest.head(_TOP_ROWS), reach=differences.kind.gene_reach)
-    where = result.design.where
-    shown = top.select("chrom", "start", "end", "from", "group_from", "to", "group_to", "effect", "q").rows()
+    top = differences.strongest.head(_TOP_ROWS * len(totals)).unique("locus", keep="first", maintain_order=True)
+    top = gene_results.with_genes(top.head(_TOP_ROWS), reach=differences.kind.gene_reach)
     rows = [
         (
-            place(chrom, start, end),
-            f"{before} {where(one)}",
-            f"{after} {where(other)}",
-            number(effect, 2),
-            significance(q),
+            place(row["chrom"], row["start"], row["end"]),
+            *_sides(row, differences.kind, result.design),
+            number(row["effect"], 2),
+            significance(row["q"]),
         )
-        for chrom, start, end, before, one, after, other, effect, q in shown
+        for row in top.to_dicts()
     ]
     caption = "The strongest differences" if top.filter(passes(differences.fdr)).height else "The best candidates"
     found.append(
