@@ -310,3 +310,12 @@ def test_a_time_course_without_replicates_gives_its_direction_and_each_place_onc
     assert "Boundaries called per sample: 1 at time 0, 19 at time 1, 19 at time 2." in said
     assert "moved by over 40 kb" in said
     assert len({line.split()[0] for line in text.splitlines() if line.startswith("  chr1:")}) == 5
+
+
+@pytest.mark.parametrize(("depths", "loci"), [({100: 0.5}, [99]), ({99: 0.5, 101: 0.5}, [99, 101])])
+def test_two_calls_beside_one_dip_are_one_locus(tmp_path, depths, loci):
+    calls = [saved(tmp_path / f"{at}.bed", frame(scaled([(0, at), (at, 400)]))) for at in (99, 101)]
+    tracks = [saved(tmp_path / f"{at}.bedgraph", track(dips(depths))) for at in (99, 101)]
+    sheet = pl.DataFrame({"file": map(str, calls), "insulation": map(str, tracks)})
+    found = sc.compare_cohort("tads", samples=sheet, tolerance=BIN, chrom_sizes=SIZES, loci=True).loci
+    assert [start // BIN for start in found["start"]] == loci

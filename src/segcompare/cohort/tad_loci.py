@@ -8,7 +8,7 @@ import polars as pl
 
 from segcompare.cohort.loci import LocusKind, NumberLoci
 from segcompare.cohort.loci_tables import titles_beside
-from segcompare.core.arrays import Array, Floats, Ints, mean_of
+from segcompare.core.arrays import Array, Floats, Ints, differs_from_previous, mean_of
 from segcompare.core.chromosomes import Chromosomes
 from segcompare.core.inputs import label_column
 from segcompare.core.intervals import Intervals, concatenated, covered_by
@@ -80,11 +80,13 @@ class CohortBoundaries:
     def by_calls(self) -> NumberLoci:
         return CallLoci(kind=BOUNDARIES, spans=self.spans, values=self._closeness, has=self.has, labels=_CALLS)
 
-    def by_strength(self, values: Floats, method: str) -> NumberLoci:
+    def by_strength(self, values: Floats, bottom: Ints, method: str) -> NumberLoci:
+        """Two boundaries on the slopes of one dip have the same `bottom`, and are one locus."""
+        first = np.flatnonzero(differs_from_previous(bottom))
         method = f"The loci were the boundaries of all samples. {method}"
         kind = replace(BOUNDARIES, least_effect=0.1, gains="stronger", losses="weaker", is_measured=True, method=method)
-        has = np.where(np.isnan(values), np.nan, np.nan_to_num(self.has))
-        return StrengthLoci(kind=kind, spans=self.spans, values=values, has=has, labels=_CALLS)
+        has = np.where(np.isnan(values[:, first]), np.nan, np.maximum.reduceat(np.nan_to_num(self.has), first, axis=1))
+        return StrengthLoci(kind=kind, spans=self.spans[first], values=values[:, first], has=has, labels=_CALLS)
 
     def consensus(self, samples: Sequence[int], chroms: Chromosomes, min_support: float) -> pl.DataFrame:
         """The boundaries that enough of these samples have."""

@@ -117,7 +117,7 @@ class TadCohort:
         values, method = self._strengths.own, strength.METHOD.format(window=strength.window_of(self._signals))
         if len(values) >= strength.LEAST_FOR_NOISE:
             values, method = np.maximum(values - self._strengths.noise[:, None], 0), f"{method} {strength.NOISE_METHOD}"
-        return self.boundaries.by_strength(values, method)
+        return self.boundaries.by_strength(values, self._strengths.bottom, method)
 
     def facts_of_groups(self, members: Mapping[str, list[int]], /) -> GroupFacts:
         counts = {name: float(np.mean([len(self._boundaries[at]) for at in own])) for name, own in members.items()}

@@ -43,6 +43,7 @@ class Strengths(NamedTuple):
 
     own: Floats
     by_others: Floats
+    bottom: Ints  # For each boundary, the position near it at which the samples together are lowest.
 
     @property
     def noise(self) -> Floats:
@@ -67,7 +68,7 @@ def strengths(signals: Sequence[Signal], kept: Intervals, positions: Ints) -> St
     offsets = step * np.arange(-steps, steps + 1)
     is_near = np.abs(offsets) <= max(bin_sizes)
     signals = [signal.clipped(kept) for signal in signals]
-    found = []
+    found, bottoms = [], []
     for part in np.array_split(positions, len(positions) * len(offsets) * len(signals) // _CELLS_AT_A_TIME + 1):
         values = np.array([signal.at(part[:, None] + offsets) for signal in signals])
         is_masked = np.isnan(values)
@@ -75,10 +76,13 @@ def strengths(signals: Sequence[Signal], kept: Intervals, positions: Ints) -> St
         has_data = ~is_masked[:, :, steps] & (most_masked <= 0.5)
         values[:, (is_masked & has_data[:, :, None]).any(axis=0)] = np.nan
         values[~has_data] = np.nan
-        others = np.nansum(values, axis=0) - (1 - 1e-6) * values  # Where the others are flat, its own bins win.
+        together = np.nansum(values, axis=0)
+        is_known = is_near & ~np.isnan(values).all(axis=0)
+        bottoms.append(part + offsets[np.where(is_known, together, np.inf).argmin(axis=1)] * is_known.any(axis=1))
+        others = together - (1 - 1e-6) * values  # Where the others are flat, its own bins win.
         found.append([_depth(values, guide, offsets, is_near) for guide in (values, others)])
     own, by_others = np.concatenate(found, axis=2)
-    return Strengths(np.maximum(own, 0), by_others)
+    return Strengths(np.maximum(own, 0), by_others, np.concatenate(bottoms))
 
 
 def _depth(values: Floats, guide: Floats, offsets: Ints, is_near: Mask) -> Floats:
