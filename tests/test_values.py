@@ -142,9 +142,9 @@ def noisy(depth, noise, seed):
     return track(values + np.convolve(np.random.default_rng(seed).normal(0, noise, 401), [0.7, 0.7], "valid"))
 
 
-def cohort_of(tmp_path, tracks):
+def cohort_of(tmp_path, tracks, groups=None):
     files = [str(saved(tmp_path / f"{sample}.bedgraph", rows)) for sample, rows in enumerate(tracks)]
-    groups = sorted("ab"[sample % 2] for sample in range(len(files)))
+    groups = list(groups or sorted("ab"[sample % 2] for sample in range(len(files))))
     sheet = pl.DataFrame({"file": str(saved(tmp_path / "calls.bed", DOMAINS)), "group": groups, "insulation": files})
     return sc.compare_cohort("tads", samples=sheet, tolerance=BIN)
 
@@ -157,16 +157,37 @@ def test_noisier_samples_do_not_have_stronger_boundaries(tmp_path):
     assert with_insulation(tracks[0], tracks[-1]).strength["median"]["b"] > 1.0  # A pair cannot tell noise apart.
 
 
+def test_a_sample_whose_replicate_is_masked_does_not_choose_its_own_bins(tmp_path):
+    tracks = [noisy(0.8, noise, seed) for seed, noise in enumerate([0.02, 0.02, 0.3, 0.3])]
+    tracks[2], tracks[3] = tracks[2][:210], tracks[3][190:]
+    medians = cohort_of(tmp_path, tracks).summary["median_strength"]
+    assert medians["b"] == pytest.approx(medians["a"], rel=0.2)
+
+
 def test_noise_does_not_hide_a_loss_of_strength(tmp_path):
     result = cohort_of(tmp_path, [noisy(depth, 0.15, seed) for seed, depth in enumerate([0.8] * 3 + [0.2] * 3)])
     medians = result.summary["median_strength"]
     assert medians["b"] / medians["a"] == pytest.approx(0.25, abs=0.1)
 
 
-@pytest.mark.parametrize(("samples", "is_corrected"), [(3, False), (4, True)])
-def test_noise_is_taken_off_from_four_samples_on(tmp_path, samples, is_corrected):
-    result = cohort_of(tmp_path, [noisy(0, 0.2, seed) for seed in range(samples)])
+@pytest.mark.parametrize(("groups", "is_corrected"), [("abbb", False), ("aabb", True)])
+def test_noise_is_taken_off_only_if_all_groups_have_replicates(tmp_path, groups, is_corrected):
+    result = cohort_of(tmp_path, [noisy(0, 0.2, seed) for seed in range(4)], groups)
     assert (result.loci[:, -1].mean() < 0.2) == is_corrected
+
+
+def test_the_dips_of_a_small_group_are_no_noise(tmp_path):
+    rng, groups = np.random.default_rng(0), "aabbbbbb"
+    depths = {"a": dict.fromkeys(EDGES, 1.0), "b": {edge + 3 * (edge % 40 == 0): 1.0 for edge in EDGES}}
+    result = cohort_of(tmp_path, [track(dips(depths[group]) + rng.normal(0, 0.01, 400)) for group in groups], groups)
+    assert [start // BIN for start in result.differences["start"]] == [edge for edge in EDGES if edge % 40 == 0]
+
+
+def test_a_large_domain_that_one_group_lacks_is_a_difference():
+    others = [*pairwise(range(0, 176, 25)), *pairwise(range(305, 481, 25))]
+    sets = [frame(scaled(rows)) for rows in [[*others, (200, 280)]] * 3 + [others] * 3]
+    found = sc.compare_cohort("tads", sets, groups=[*"aaabbb"], tolerance=BIN).differences
+    assert found.select("start", "to").rows() == [(200 * BIN, "none"), (280 * BIN, "none")]
 
 
 @pytest.mark.parametrize(("depth", "is_noise"), [(0.1, True), (1.5, False)])
@@ -281,7 +302,8 @@ def test_one_insulation_track_for_both_sets_is_refused():
 
 
 def test_equal_eigenvectors_change_nowhere():
-    said = str(sc.compare_states(track(PC1, step=STEP), track(PC1, step=STEP)))
+    said = str(sc.compare_states(track(PC1, step=STEP), track(PC1, step=STEP), genes=GENES))
+    assert "largest changes are" not in said
     assert "PC1 is the same in both." in said
     assert "largest changes of PC1" not in said
 
@@ -312,10 +334,10 @@ def test_a_time_course_without_replicates_gives_its_direction_and_each_place_onc
     assert len({line.split()[0] for line in text.splitlines() if line.startswith("  chr1:")}) == 5
 
 
-@pytest.mark.parametrize(("depths", "loci"), [({100: 0.5}, [99]), ({99: 0.5, 101: 0.5}, [99, 101])])
+@pytest.mark.parametrize(("depths", "loci"), [({100: 0.5}, [101]), ({99: 0.5, 101: 0.5}, [99, 101])])
 def test_two_calls_beside_one_dip_are_one_locus(tmp_path, depths, loci):
-    calls = [saved(tmp_path / f"{at}.bed", frame(scaled([(0, at), (at, 400)]))) for at in (99, 101)]
-    tracks = [saved(tmp_path / f"{at}.bedgraph", track(dips(depths))) for at in (99, 101)]
+    calls = [saved(tmp_path / f"{at}.bed", frame(scaled([(0, at), (at, 400)]))) for at in (99, 101, 101)]
+    tracks = [saved(tmp_path / f"{number}.bedgraph", track(dips(depths))) for number in range(3)]
     sheet = pl.DataFrame({"file": map(str, calls), "insulation": map(str, tracks)})
     found = sc.compare_cohort("tads", samples=sheet, tolerance=BIN, chrom_sizes=SIZES, loci=True).loci
     assert [start // BIN for start in found["start"]] == loci

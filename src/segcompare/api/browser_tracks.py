@@ -52,8 +52,7 @@ def of_cohort(found: CohortComparison) -> dict[str, Writer]:
         name, color = pl.col("state"), writers.color_of(pl.col("state"), found.colors)
         if consensus.domains is not None:
             name, color = pl.lit("domain"), pl.lit(writers.rgb(BLUE))
-        of_each = {f"consensus {group}": rows for group, rows in consensus.of_groups.items()}
-        of_each = of_each or {"consensus": consensus.rows if consensus.domains is None else consensus.domains}
+        of_each = {f"consensus {group}".strip(): rows for group, rows in consensus.tracks.items()}
         for stem, title in writers.by_file_name({title: title for title in of_each}).items():
             tracks[f"tracks/{stem}.bed"] = _bed(of_each[title], title, name, color, pl.col("support"))
     if found.differences and found.differences.is_listed:
@@ -67,7 +66,7 @@ def of_cohort(found: CohortComparison) -> dict[str, Writer]:
 def _of_differences(differences: Differences, colors: Mapping[str, str]) -> dict[str, Writer]:
     """A track for the first pair of groups, and for each other one in which something passes."""
     color = _color_of_change(colors)
-    if differences.kind.gains and differences.kind.has_direction:
+    if differences.kind.is_signed:
         color = pl.when("is_gain").then(pl.lit(writers.rgb(GAIN))).otherwise(pl.lit(writers.rgb(LOSS)))
     passing = differences.rows.filter(passes(differences.fdr))
     first = differences.totals[0]

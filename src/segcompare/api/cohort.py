@@ -22,7 +22,7 @@ from segcompare.cohort.streams import StateSample
 from segcompare.cohort.tads import TadCohort
 from segcompare.cohort.workers import Workers
 from segcompare.core.compartments import with_signs_set
-from segcompare.core.inputs import GenomeInput
+from segcompare.core.inputs import GenomeInput, InputExtent
 from segcompare.core.option import Number, Whole, listed, text_of
 from segcompare.core.options import (
     FDR,
@@ -136,15 +136,19 @@ def run_cohort(
         _check_rank_by(options.rank_by, [one.name for one in read])
         return read_genes_and_features(options, scope, read)
 
-    def compared(cohort: Cohort, files: GenesAndFeatures) -> CohortComparison:
-        names = [extent.origin.name for extent in cohort.extents]
-        found = compare_samples(cohort, Design(names, columns | {"group": grouping.of(names)}), options, workers)
+    def design_of(extents: Sequence[InputExtent]) -> Design:
+        names = [extent.origin.name for extent in extents]
+        return Design(names, columns | {"group": grouping.of(names)})
+
+    def compared(cohort: Cohort, design: Design, files: GenesAndFeatures) -> CohortComparison:
+        found = compare_samples(cohort, design, options, workers)
         return files.recorded_in(replace(found, side_files=(*found.side_files, *sheets)))
 
     if isinstance(options, TadCohortOptions):
         sets, scope = read_inputs(inputs, read_domain_set, options, workers.reading_progress)
-        files, tads = gene_files(sets, scope), TadCohort(sets, scope, options)
-        found = compared(tads, files)
+        files, design = gene_files(sets, scope), design_of([one.extent for one in sets])
+        tads = TadCohort(sets, scope, options, design)
+        found = compared(tads, design, files)
         return CohortResult(found, annotate_tad_cohort(found, tads, files))
 
     if (options.from_state or options.to_state) and grouping.count < 2 and not any(columns["time"]):
@@ -159,7 +163,7 @@ def run_cohort(
     if any(one.extent.is_eigenvector for one in compact):
         compact = list(map(StateSample.of, with_signs_set([one.segments() for one in compact], files.gene_positions)))
     states = StateCohort(compact, scope, options, workers)
-    found = compared(states, files)
+    found = compared(states, design_of(states.extents), files)
     return CohortResult(found, annotate_state_cohort(found, states, files, options.active))
 
 

@@ -72,6 +72,11 @@ class Consensus:
     of_groups: dict[str, pl.DataFrame]
     domains: pl.DataFrame | None = None
 
+    @property
+    def tracks(self) -> dict[str, pl.DataFrame]:
+        """The states or domains of each group; without groups, those of all samples under an empty name."""
+        return self.of_groups or {"": self.rows if self.domains is None else self.domains}
+
 
 class Cohort(Protocol):
     """What a comparison needs of its samples, once they are prepared. `counts` are of their states or domains."""

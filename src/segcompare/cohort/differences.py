@@ -40,6 +40,7 @@ class ContrastTest:
         self._keeps_all = keeps_all
         most = np.clip(_PERMUTED_STATISTICS // max(len(sizes), 1), _LABELLINGS[0], _LABELLINGS[-1])
         self.labellings = contrast.labellings(int(most), options.seed)
+        self._has_all_labellings = len(self.labellings) < most
         self._adding = Lock()
         self._permuted_by_step = np.zeros(STEPS, dtype=np.int64)
         self._permuted = self._tested = 0
@@ -83,8 +84,10 @@ class ContrastTest:
         return rows.with_columns(q=pl.Series(q, nan_to_null=True), group_from=pl.lit(one), group_to=pl.lit(other))
 
     def beats_all_permutations(self, statistic: Array) -> bool:
-        """Whether the best of these does. Its p is then the least that the number of labellings allows."""
-        return bool(statistic.any() and not self._permuted_by_step[steps_of(statistic).max() :].any())
+        """Whether the best of these does, of all that there are. Its p is then the least that the samples allow."""
+        if not (self._has_all_labellings and statistic.any()):
+            return False
+        return not self._permuted_by_step[steps_of(statistic).max() :].any()
 
     def mixed_amounts(self) -> Floats:
         """How much differs under the labellings that mix the groups most evenly. Others still hold some signal."""

@@ -30,6 +30,11 @@ class LocusKind:
     is_measured: bool = False  # The values are strengths or PC1, and are shown beside the labels.
     has_direction: bool = True
 
+    @property
+    def is_signed(self) -> bool:
+        """Whether each difference is known to be a gain or a loss."""
+        return bool(self.gains) and self.has_direction
+
 
 class Values(Protocol):
     """The samples at some loci."""

@@ -14,18 +14,20 @@ _BRIDGED_BP = 3_000_000
 _BRIDGED_DOMAINS = 5
 
 
-def bridged_gaps(sets: Sequence[Intervals]) -> Intervals:
-    """Long stretches without an edge. Where a domain covers one, its caller has bridged a gap in the data.
-
-    Such a stretch is far longer than most domains, or half of the sets leave it out.
-    """
-    domains = concatenated(*sets)
+def bridged_gaps(domains: Intervals) -> Intervals:
+    """Long stretches without an edge. Where a domain covers one, its caller has bridged a gap in the data."""
     if not len(domains):
         return domains
+    without_edge = between(distinct(domains.start, domains.end))
+    return without_edge[without_edge.size >= max(_BRIDGED_BP, _BRIDGED_DOMAINS * np.median(domains.size))]
+
+
+def mostly_left_out(sets: Sequence[Intervals]) -> Intervals:
+    """Long stretches without an edge that half of the sets do not cover. The others have bridged them."""
+    domains = concatenated(*sets)
     long = between(distinct(domains.start, domains.end))
     long = long[long.size >= _BRIDGED_BP]
-    left_out_by = np.sum([covered_by(long, own) == 0 for own in sets], axis=0)
-    return long[(long.size >= _BRIDGED_DOMAINS * np.median(domains.size)) | (2 * left_out_by >= len(sets))]
+    return long[2 * np.sum([covered_by(long, own) == 0 for own in sets], axis=0) >= len(sets)]
 
 
 def consensus_domains(sets: Sequence[Intervals], boundaries: Ints, tolerance: int, chroms: Chromosomes) -> pl.DataFrame:
@@ -37,7 +39,7 @@ def consensus_domains(sets: Sequence[Intervals], boundaries: Ints, tolerance: in
     depth = started - np.sort(covers.end).searchsorted(stretches.start, "right")
     cover = stretches[2 * depth > len(sets)].merged()
 
-    cover = intersect(cover, bridged_gaps(sets).complement())
+    cover = intersect(cover, bridged_gaps(concatenated(*sets)).complement())
     domains = intersect(between(distinct(boundaries, cover.start, cover.end)), cover)
     domains = domains[domains.size > tolerance]
     best = np.zeros((len(sets), len(domains)))

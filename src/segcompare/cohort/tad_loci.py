@@ -81,12 +81,15 @@ class CohortBoundaries:
         return CallLoci(kind=BOUNDARIES, spans=self.spans, values=self._closeness, has=self.has, labels=_CALLS)
 
     def by_strength(self, values: Floats, bottom: Ints, method: str) -> NumberLoci:
-        """Two boundaries on the slopes of one dip have the same `bottom`, and are one locus."""
-        first = np.flatnonzero(differs_from_previous(bottom))
+        """Boundaries beside one dip have the same `bottom`. Their locus has the most data, and then support."""
+        is_first = differs_from_previous(bottom)
+        calls = np.nan_to_num(self.has)
+        best_first = np.lexsort((-calls.sum(axis=0), np.isnan(values).sum(axis=0), np.cumsum(is_first)))
+        kept, calls = best_first[is_first], np.maximum.reduceat(calls, np.flatnonzero(is_first), axis=1)
         method = f"The loci were the boundaries of all samples. {method}"
         kind = replace(BOUNDARIES, least_effect=0.1, gains="stronger", losses="weaker", is_measured=True, method=method)
-        has = np.where(np.isnan(values[:, first]), np.nan, np.maximum.reduceat(np.nan_to_num(self.has), first, axis=1))
-        return StrengthLoci(kind=kind, spans=self.spans[first], values=values[:, first], has=has, labels=_CALLS)
+        has = np.where(np.isnan(values[:, kept]), np.nan, calls)
+        return StrengthLoci(kind=kind, spans=self.spans[kept], values=values[:, kept], has=has, labels=_CALLS)
 
     def consensus(self, samples: Sequence[int], chroms: Chromosomes, min_support: float) -> pl.DataFrame:
         """The boundaries that enough of these samples have."""

@@ -8,15 +8,16 @@ import numpy as np
 import polars as pl
 
 from segcompare.cohort.compare import Consensus, GroupFacts, Kind, SampleTrack
+from segcompare.cohort.design import Design
 from segcompare.cohort.loci import NumberLoci
-from segcompare.cohort.tad_consensus import bridged_gaps, consensus_domains
+from segcompare.cohort.tad_consensus import bridged_gaps, consensus_domains, mostly_left_out
 from segcompare.cohort.tad_loci import CohortBoundaries
 from segcompare.cohort.tad_pairs import TadContext, TadSample, score_tad_pairs
 from segcompare.cohort.workers import PairScores, Workers
 from segcompare.core.arrays import Floats, mean_of
 from segcompare.core.chromosomes import chromosome_of
 from segcompare.core.inputs import DomainSet
-from segcompare.core.intervals import Intervals, intersect
+from segcompare.core.intervals import Intervals, concatenated, intersect
 from segcompare.core.options import DomainOptions, TadCohortOptions
 from segcompare.core.origin import Record
 from segcompare.core.prepare import Scope
@@ -45,7 +46,9 @@ class TadCohort:
     kind = TADS
     wanted: pl.Expr | None = None
 
-    def __init__(self, sets: Sequence[DomainSet], scope: Scope, options: TadCohortOptions) -> None:
+    def __init__(self, sets: Sequence[DomainSet], scope: Scope, options: TadCohortOptions, design: Design) -> None:
+        self._groups = list(design.members.values())
+        self._has_replicates = min(map(len, self._groups), default=0) > 1  # Only they tell noise from a real dip.
         self._sets = sets
         self._options = options
         self._axis = ComparedAxis(scope)
@@ -87,10 +90,11 @@ class TadCohort:
     def boundaries(self) -> CohortBoundaries:
         """A set that has no edge beside a gap in the data, a cut or a chromosome's start lacks no boundary there."""
         sets = list(map(self.domains_of, range(len(self._sets))))
-        outside_gaps = bridged_gaps(sets).complement()
+        gaps, left_out = bridged_gaps(concatenated(*sets)), mostly_left_out(sets)
         with_data = []
         for domains, extent in zip(sets, self.extents, strict=True):
-            known = intersect(self.scope.where_known([extent]).kept, outside_gaps)
+            bridged = concatenated(gaps, intersect(left_out, domains.merged())).sorted_distinct()
+            known = intersect(self.scope.where_known([extent]).kept, bridged.complement())
             with_data.append(intersect(_with_data(domains), known).widened(-self.tolerance - 1).without_empty())
         return CohortBoundaries(self._boundaries, with_data, self.tolerance)
 
@@ -109,13 +113,13 @@ class TadCohort:
 
     @cached_property
     def _strengths(self) -> strength.Strengths:
-        return strength.strengths(self._signals or [], self.scope.kept, self.boundaries.positions)
+        return strength.strengths(self._signals or [], self.scope.kept, self.boundaries.positions, self._groups)
 
     def loci(self) -> NumberLoci:
         if self._signals is None:
             return self.boundaries.by_calls()
         values, method = self._strengths.own, strength.METHOD.format(window=strength.window_of(self._signals))
-        if len(values) >= strength.LEAST_FOR_NOISE:
+        if self._has_replicates:
             values, method = np.maximum(values - self._strengths.noise[:, None], 0), f"{method} {strength.NOISE_METHOD}"
         return self.boundaries.by_strength(values, self._strengths.bottom, method)
 
@@ -123,7 +127,7 @@ class TadCohort:
         counts = {name: float(np.mean([len(self._boundaries[at]) for at in own])) for name, own in members.items()}
         if self._signals is None:
             return GroupFacts(boundaries=counts)
-        values = self._strengths.by_others if len(self._sets) >= strength.LEAST_FOR_NOISE else self._strengths.own
+        values = self._strengths.by_others if self._has_replicates else self._strengths.own
         means = np.array([mean_of(values[own]) for own in members.values()])
         warnings = strength.setting_warnings({name: [self._signals[at] for at in own] for name, own in members.items()})
         return GroupFacts(

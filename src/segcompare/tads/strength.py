@@ -21,13 +21,13 @@ FEW_DIPS_IN_COMMON = (
     "the two insulation tracks have few dips in common, so the strengths are mostly noise, unless nearly all "
     "boundaries changed; use larger bins, or compare groups of replicates with `cohort tads`"
 )
-LEAST_FOR_NOISE = 4  # With fewer samples, a dip that the others lack may as well be real.
 NOISE_METHOD = (
     "From each sample's strengths, their mean excess over the depths at the bins chosen by the other samples was "
     "subtracted as noise. The median strengths were measured at those bins."
 )
 _WINDOW_BINS = 10  # This is taken where no file and no option gives the window.
 _MOST_STEPS = 50
+_TIE_BREAK = 1e-6  # With this weight, a sample's own bins win only where the others are flat.
 _CELLS_AT_A_TIME = 5_000_000
 
 
@@ -36,14 +36,15 @@ def window_of(signals: Sequence[Signal]) -> int:
 
 
 class Strengths(NamedTuple):
-    """Each is [sample, boundary]. Noise raises a sample's `own` highs and lowers its own low.
+    """Noise raises a sample's `own` highs and lowers its own low. It does neither at bins that others choose.
 
-    It does neither at the bins where the other samples have theirs, which is where `by_others` is measured.
+    `by_others` is measured at the bins of all other samples or, if those fit the sample better, of its replicates. Both
+    are [sample, boundary]. `bottom` is the position near each boundary at which the samples together are lowest.
     """
 
     own: Floats
     by_others: Floats
-    bottom: Ints  # For each boundary, the position near it at which the samples together are lowest.
+    bottom: Ints
 
     @property
     def noise(self) -> Floats:
@@ -56,12 +57,10 @@ class Strengths(NamedTuple):
         return bool((2 * self.noise > mean_of(self.own.T)).any())
 
 
-def strengths(signals: Sequence[Signal], kept: Intervals, positions: Ints) -> Strengths:
-    """By sample: the mean of the highest values within a window on either side, less the lowest within a bin.
-
-    A sample has none where its own bin, or most of a side, is masked. A bin that another sample lacks is left out of
-    all.
-    """
+def strengths(
+    signals: Sequence[Signal], kept: Intervals, positions: Ints, groups: Sequence[list[int]] = ()
+) -> Strengths:
+    """By sample: the mean of the highest values within a window on either side, less the lowest within a bin."""
     window, bin_sizes = window_of(signals), [signal.bin_size for signal in signals]
     step = max(min(bin_sizes), window // _MOST_STEPS)
     steps = max(window // step, 1)
@@ -70,26 +69,47 @@ def strengths(signals: Sequence[Signal], kept: Intervals, positions: Ints) -> St
     signals = [signal.clipped(kept) for signal in signals]
     found, bottoms = [], []
     for part in np.array_split(positions, len(positions) * len(offsets) * len(signals) // _CELLS_AT_A_TIME + 1):
-        values = np.array([signal.at(part[:, None] + offsets) for signal in signals])
-        is_masked = np.isnan(values)
-        most_masked = np.maximum(is_masked[:, :, :steps].mean(axis=2), is_masked[:, :, -steps:].mean(axis=2))
-        has_data = ~is_masked[:, :, steps] & (most_masked <= 0.5)
-        values[:, (is_masked & has_data[:, :, None]).any(axis=0)] = np.nan
-        values[~has_data] = np.nan
-        together = np.nansum(values, axis=0)
+        values = _masked_alike(np.array([signal.at(part[:, None] + offsets) for signal in signals]))
         is_known = is_near & ~np.isnan(values).all(axis=0)
-        bottoms.append(part + offsets[np.where(is_known, together, np.inf).argmin(axis=1)] * is_known.any(axis=1))
-        others = together - (1 - 1e-6) * values  # Where the others are flat, its own bins win.
-        found.append([_depth(values, guide, offsets, is_near) for guide in (values, others)])
-    own, by_others = np.concatenate(found, axis=2)
+        lowest = np.where(is_known, np.nansum(values, axis=0), np.inf).argmin(axis=1)
+        bottoms.append(part + offsets[lowest] * is_known.any(axis=1))
+        found.append([_depth(values, guide, offsets, is_near) for guide in (values, *_of_others(values, groups))])
+    own, by_all, by_replicates = np.concatenate(found, axis=2)
+    replicates_fit_better = np.nansum(by_replicates - by_all, axis=1, keepdims=True) > 0
+    by_others = np.where(replicates_fit_better, by_replicates, by_all)
+    by_others[:, np.count_nonzero(~np.isnan(own), axis=0) < 2] = np.nan
     return Strengths(np.maximum(own, 0), by_others, np.concatenate(bottoms))
+
+
+def _masked_alike(values: Floats) -> Floats:
+    """Of `values[sample, boundary, offset]`. A sample has none where its own bin, or most of a side, is masked.
+
+    A bin that another sample lacks is left out of all.
+    """
+    is_masked, middle = np.isnan(values), values.shape[2] // 2
+    most_masked = np.maximum(is_masked[:, :, :middle].mean(axis=2), is_masked[:, :, -middle:].mean(axis=2))
+    has_data = ~is_masked[:, :, middle] & (most_masked <= 0.5)
+    values[:, (is_masked & has_data[:, :, None]).any(axis=0)] = np.nan
+    values[~has_data] = np.nan
+    return values
+
+
+def _of_others(values: Floats, groups: Sequence[list[int]]) -> tuple[Floats, Floats]:
+    """For each sample: the sum of all others; and that of its replicates, wherever one of them has data."""
+    of_all = np.nansum(values, axis=0) - (1 - _TIE_BREAK) * values
+    of_replicates = of_all.copy()
+    for group in groups:
+        own = values[group]
+        has_replicate = np.count_nonzero(~np.isnan(own), axis=0) > 1
+        of_replicates[group] = np.where(has_replicate, np.nansum(own, axis=0) - (1 - _TIE_BREAK) * own, of_all[group])
+    return of_all, of_replicates
 
 
 def _depth(values: Floats, guide: Floats, offsets: Ints, is_near: Mask) -> Floats:
     """The depth of the dip in the values, at the bins where the guide has its two highs and its low."""
 
     def at_highest(heights: Floats, among: Mask) -> Floats:
-        highest = np.nan_to_num(heights[:, :, among], nan=-np.inf).argmax(axis=2, keepdims=True)
+        highest = np.where(np.isnan(values[:, :, among]), -np.inf, heights[:, :, among]).argmax(axis=2, keepdims=True)
         return np.take_along_axis(values[:, :, among], highest, axis=2)[:, :, 0]
 
     return (at_highest(guide, offsets < 0) + at_highest(guide, offsets > 0)) / 2 - at_highest(-guide, is_near)

@@ -52,7 +52,7 @@ def cohort_locus(result: CohortComparison, gene_results: GeneResults) -> Figure:
     if differences := result.differences:
         tracks += _difference_tracks(result, differences)
         kind_of = differences.kind
-        colors |= {kind_of.losses: LOSS, kind_of.gains: GAIN} if _is_signed(differences) else {_DIFFERS: "#222222"}
+        colors |= {kind_of.losses: LOSS, kind_of.gains: GAIN} if differences.kind.is_signed else {_DIFFERS: "#222222"}
         colors[_FAILS] = NEUTRAL
         tables.append(_difference_table(differences, gene_results))
         guide += f" Under them are the differences, in grey where q is over {differences.fdr:g}."
@@ -86,9 +86,8 @@ def _consensus_tracks(result: CohortComparison, *, are_shown: bool) -> list[Trac
     consensus = result.consensus
     if consensus is None:
         return []
-    of_all = consensus.rows if consensus.domains is None else consensus.domains
     tracks = []
-    for number, (group, rows) in enumerate((consensus.of_groups or {"": of_all}).items()):
+    for number, (group, rows) in enumerate(consensus.tracks.items()):
         track = Track(
             name=f"consensus {group}".strip(),
             spans=result.scope.chroms.spans_of(rows),
@@ -99,13 +98,9 @@ def _consensus_tracks(result: CohortComparison, *, are_shown: bool) -> list[Trac
     return tracks
 
 
-def _is_signed(differences: Differences) -> bool:
-    return bool(differences.kind.gains) and differences.kind.has_direction
-
-
 def _direction(differences: Differences) -> pl.Expr:
     kind = differences.kind
-    if not _is_signed(differences):
+    if not differences.kind.is_signed:
         return pl.lit(_DIFFERS)
     return pl.when("is_gain").then(pl.lit(kind.gains)).otherwise(pl.lit(kind.losses))
 
@@ -130,7 +125,7 @@ def _difference_table(differences: Differences, gene_results: GeneResults) -> Da
     """All that pass; or, if those are few, the best candidates too."""
     passing = differences.rows.filter(passes(differences.fdr)).height
     rows = differences.strongest.head(min(max(passing, _TOP_CANDIDATES), MOST_TABLE_ROWS))
-    change = [_direction(differences).alias("change")] if _is_signed(differences) else []
+    change = [_direction(differences).alias("change")] if differences.kind.is_signed else []
     rows = rows.select("chrom", "start", "end", "group_from", "group_to", *change, "from", "to", "effect", "q")
     rows = gene_results.with_genes(with_groups_joined(rows), reach=differences.kind.gene_reach)
     return DataTable("The strongest differences", rows, "differences.bed", differences.rows.height)

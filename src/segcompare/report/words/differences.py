@@ -42,6 +42,8 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
         tolerance = format_bp(cast(int, result.parameters["consensus_tolerance"]))
         found.append(f"A boundary that moved by over {tolerance} (the tolerance) can count as lost and as gained.")
     found += _design_sentences(totals, result.design)
+    if any("time" in total.within for total in totals):
+        found.append("A difference at only some times may be missed. To test one time, give a sheet of its samples.")
     if result.particular:
         tested = [total for total in result.particular.totals if total.passing is not None]
         specific = [f"{total.gains:,} in {total.group_to}" for total in tested]
@@ -66,8 +68,6 @@ def _design_sentences(totals: Sequence[DifferenceTotal], design: Design) -> list
     within = [name for name in design.block_columns if any(name in total.within for total in totals)]
     averaged = [name for name in design.block_columns if any(name == total.averaged_by for total in totals)]
     found = [f"Samples were compared within each {' and '.join(within)}."] if within else []
-    if "time" in within:
-        found.append("A difference at only some times may be missed. To test one time, give a sheet of its samples.")
     found += [f"The samples of one {name} were averaged, and counted as one." for name in averaged]
     unused = [name for name in design.block_columns if name not in within + averaged]
     return found + [f"The column {name} does not pair the samples, and was not used." for name in unused]
@@ -78,7 +78,7 @@ def _contrast_sentence(total: DifferenceTotal, differences: Differences, design:
     opening = f"From {design.spoken(total.group_from)} to {design.spoken(total.group_to)}"
     directions = f"{total.losses:,} {kind.losses} and {total.gains:,} {kind.gains}"
     if total.problem:
-        counted = _counted(total.candidates, kind) + (f", {directions}" if kind.gains and kind.has_direction else "")
+        counted = _counted(total.candidates, kind) + (f", {directions}" if kind.is_signed else "")
         return f"{opening}, nothing can be tested: {total.problem}. By the effect alone: {counted}."
     if not total.passing:
         least_q = "none has the least effect" if total.least_q is None else least_q_over(fdr, total.least_q)

@@ -68,7 +68,7 @@ def gene_sentences(
         return []
     if fdr is not None and "q" not in genes:
         return ["Genes were not tested, as there are no groups to compare."]
-    if genes.is_empty():
+    if genes.is_empty() or (are_ranked_only and not genes["activity_change"].abs().sum()):
         return ["No gene lies at a change that was found."]
     if fdr is not None and genes["q"].count() and not (genes["q"] <= fdr).any():
         least_q = least_q_over(fdr, genes.select(pl.min("q")).item())
@@ -80,7 +80,7 @@ def gene_sentences(
         return [f"Genes next to a changed boundary: {count:,}. The nearest to the strongest changes are {_top(genes)}."]
 
     if are_ranked_only:
-        opening = f"{count_of(count, 'gene')} are ranked by the change of PC1."
+        opening = f"{count_of(count, 'gene is', 'genes are')} ranked by the change of PC1."
     elif fdr is None:
         opening = f"{count_of(count, 'gene')} changed."
         if (wholly := genes.filter(promoter_share=1, body_share=1).height) > _TOP_GENES:
