@@ -146,7 +146,8 @@ def run_cohort(
 
     if isinstance(options, TadCohortOptions):
         sets, scope = read_inputs(inputs, read_domain_set, options, workers.reading_progress)
-        files, design = gene_files(sets, scope), design_of([one.extent for one in sets])
+        files = gene_files(sets, scope)
+        design = design_of([one.extent for one in sets])
         tads = TadCohort(sets, scope, options, design)
         found = compared(tads, design, files)
         return CohortResult(found, annotate_tad_cohort(found, tads, files))

@@ -23,7 +23,8 @@ _MAY_LACK = 0.04  # Y, the mitochondrion and the scaffolds often have no genes o
 
 def read_genes_and_features(options: GeneOptions, scope: Scope, compared: Sequence[GenomeInput]) -> GenesAndFeatures:
     """They are refused like any input that is of another build, or names its chromosomes otherwise."""
-    genome, inputs = Genome(aliases=scope.genome.aliases), [one.extent for one in compared]
+    genome = Genome(aliases=scope.genome.aliases)
+    inputs = [one.extent for one in compared]
     genes = [] if options.genes is None else [read_transcripts(options.genes, genome)]
     given = options.features or []
     sources = given.values() if isinstance(given, dict) else given

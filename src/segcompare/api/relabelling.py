@@ -73,7 +73,9 @@ class Relabelled:
         )
         self._segments = segments
         self._renamed = renamings(matches, names, colors)
-        self._matches = _matches_under(found, tuple(names.get(label, label) for label in reference_labels))
+        self._matches = matches
+        if names:
+            self._matches = _matches_under(found, tuple(names.get(label, label) for label in reference_labels))
 
     @cached_property
     def comparison(self) -> StatesResult | ModelsResult:

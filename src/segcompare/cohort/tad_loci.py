@@ -85,7 +85,8 @@ class CohortBoundaries:
         is_first = differs_from_previous(bottom)
         calls = np.nan_to_num(self.has)
         best_first = np.lexsort((-calls.sum(axis=0), np.isnan(values).sum(axis=0), np.cumsum(is_first)))
-        kept, calls = best_first[is_first], np.maximum.reduceat(calls, np.flatnonzero(is_first), axis=1)
+        kept = best_first[is_first]
+        calls = np.maximum.reduceat(calls, np.flatnonzero(is_first), axis=1)
         method = f"The loci were the boundaries of all samples. {method}"
         kind = replace(BOUNDARIES, least_effect=0.1, gains="stronger", losses="weaker", is_measured=True, method=method)
         has = np.where(np.isnan(values[:, kept]), np.nan, calls)

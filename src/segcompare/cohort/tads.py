@@ -90,7 +90,8 @@ class TadCohort:
     def boundaries(self) -> CohortBoundaries:
         """A set that has no edge beside a gap in the data, a cut or a chromosome's start lacks no boundary there."""
         sets = list(map(self.domains_of, range(len(self._sets))))
-        gaps, left_out = bridged_gaps(concatenated(*sets)), mostly_left_out(sets)
+        gaps = bridged_gaps(concatenated(*sets))
+        left_out = mostly_left_out(sets)
         with_data = []
         for domains, extent in zip(sets, self.extents, strict=True):
             bridged = concatenated(gaps, intersect(left_out, domains.merged())).sorted_distinct()
@@ -118,9 +119,11 @@ class TadCohort:
     def loci(self) -> NumberLoci:
         if self._signals is None:
             return self.boundaries.by_calls()
-        values, method = self._strengths.own, strength.METHOD.format(window=strength.window_of(self._signals))
+        values = self._strengths.own
+        method = strength.METHOD.format(window=strength.window_of(self._signals))
         if self._has_replicates:
-            values, method = np.maximum(values - self._strengths.noise[:, None], 0), f"{method} {strength.NOISE_METHOD}"
+            values = np.maximum(values - self._strengths.noise[:, None], 0)
+            method += f" {strength.NOISE_METHOD}"
         return self.boundaries.by_strength(values, self._strengths.bottom, method)
 
     def facts_of_groups(self, members: Mapping[str, list[int]], /) -> GroupFacts:

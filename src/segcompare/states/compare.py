@@ -86,6 +86,13 @@ class StateComparison(Comparison[StateFacts]):
         unknown = pl.lit(None, pl.Float64)
         return rows if self.pc1.has_direction else rows.with_columns(pc1_a=unknown, pc1_b=unknown)
 
+    @cached_property
+    def largest_pc1_changes(self) -> pl.DataFrame | None:
+        """The same bins, with the largest change first."""
+        if self.pc1_changes is None:
+            return None
+        return self.pc1_changes.sort("effect", descending=True, maintain_order=True)
+
     def names_of_b(self) -> dict[str, str]:
         """B's labels for use beside A's. Where the two do not mean the same, each says which state of A it is like."""
         if self.same_label is not None:
@@ -165,7 +172,6 @@ def compare_segmentations(a: Segmentation, b: Segmentation, scope: Scope, option
         "same_model": shared is not None,
         "marks": emissions.record() if emissions else None,
     }
-    name_a, name_b = a.name, b.name
     return StateComparison(
         inputs=(
             _facts(a, placed_a, scope, territory.total, options),
@@ -175,13 +181,13 @@ def compare_segmentations(a: Segmentation, b: Segmentation, scope: Scope, option
         parameters=options.parameters() | scope.genome.parameters() | resolved,
         own_warnings=(
             *scope_warnings(scope, extents),
-            *(emissions.warnings(name_a, name_b) if emissions else ()),
-            *(pc1.warnings((name_a, name_b), scope.chroms) if pc1 else ()),
-            *label_warnings(name_a, a.labels),
-            *label_warnings(name_b, b.labels),
+            *(emissions.warnings(a.name, b.name) if emissions else ()),
+            *(pc1.warnings((a.name, b.name), scope.chroms) if pc1 else ()),
+            *label_warnings(a.name, a.labels),
+            *label_warnings(b.name, b.labels),
             *_territory_warnings(territory.total, scope.where_known(extents).kept.total),
-            *_match_warnings(name_a, matches.a, emissions=emissions is not None and shared is None),
-            *_match_warnings(name_b, matches.b, emissions=emissions is not None and shared is None),
+            *_match_warnings(a.name, matches.a, emissions=emissions is not None and shared is None),
+            *_match_warnings(b.name, matches.b, emissions=emissions is not None and shared is None),
             *_score_warnings(scores, same_labels=shared is not None),
         ),
         options=options,

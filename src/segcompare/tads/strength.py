@@ -96,13 +96,17 @@ def _masked_alike(values: Floats) -> Floats:
 
 def _of_others(values: Floats, groups: Sequence[list[int]]) -> tuple[Floats, Floats]:
     """For each sample: the sum of all others; and that of its replicates, wherever one of them has data."""
-    of_all = np.nansum(values, axis=0) - (1 - _TIE_BREAK) * values
+    of_all = _sum_of_others(values)
     of_replicates = of_all.copy()
     for group in groups:
         own = values[group]
         has_replicate = np.count_nonzero(~np.isnan(own), axis=0) > 1
-        of_replicates[group] = np.where(has_replicate, np.nansum(own, axis=0) - (1 - _TIE_BREAK) * own, of_all[group])
+        of_replicates[group] = np.where(has_replicate, _sum_of_others(own), of_all[group])
     return of_all, of_replicates
+
+
+def _sum_of_others(values: Floats) -> Floats:
+    return np.asarray(np.nansum(values, axis=0) - (1 - _TIE_BREAK) * values)
 
 
 def _depth(values: Floats, guide: Floats, offsets: Ints, is_near: Mask) -> Floats:

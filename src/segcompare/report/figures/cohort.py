@@ -109,7 +109,8 @@ class _Panels:
         y = self._along("row", down=True, axis=self._names({"orient": "right"}))
         x = self._along("column", down=False, axis=self._names(turned))
         ends = {f"{at}_to": f"min(datum.{at} + {self.block}, {self.samples.height})" for at in ("row", "column")}
-        fill, tips = quantity(score.name, score.name, scale=scale, legend=legend), tooltips(cells, "a", "b", score.name)
+        fill = quantity(score.name, score.name, scale=scale, legend=legend)
+        tips = tooltips(cells, "a", "b", score.name)
         squares = layer(
             {"type": "rect"}, *calculated(**ends), y=y, y2="row_to", x=x, x2="column_to", fill=fill, tooltip=tips
         )
@@ -167,7 +168,8 @@ def _heatmap(result: CohortComparison, samples: pl.DataFrame) -> Figure:
     )
     if block > 1:
         guide += f" Each cell is the mean of {block} by {block} neighbouring samples."
-    extra, finder = {"leaves": leaves, "tree": tree}, partial(_sample_finder, result)
+    extra = {"leaves": leaves, "tree": tree}
+    finder = partial(_sample_finder, result)
     return Figure("heatmap", "All pairs, clustered", guide, cells, spec, extra=extra, widget=finder)
 
 

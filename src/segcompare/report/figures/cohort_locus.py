@@ -52,7 +52,7 @@ def cohort_locus(result: CohortComparison, gene_results: GeneResults) -> Figure:
     if differences := result.differences:
         tracks += _difference_tracks(result, differences)
         kind_of = differences.kind
-        colors |= {kind_of.losses: LOSS, kind_of.gains: GAIN} if differences.kind.is_signed else {_DIFFERS: "#222222"}
+        colors |= {kind_of.losses: LOSS, kind_of.gains: GAIN} if kind_of.is_signed else {_DIFFERS: "#222222"}
         colors[_FAILS] = NEUTRAL
         tables.append(_difference_table(differences, gene_results))
         guide += f" Under them are the differences, in grey where q is over {differences.fdr:g}."
@@ -100,7 +100,7 @@ def _consensus_tracks(result: CohortComparison, *, are_shown: bool) -> list[Trac
 
 def _direction(differences: Differences) -> pl.Expr:
     kind = differences.kind
-    if not differences.kind.is_signed:
+    if not kind.is_signed:
         return pl.lit(_DIFFERS)
     return pl.when("is_gain").then(pl.lit(kind.gains)).otherwise(pl.lit(kind.losses))
 

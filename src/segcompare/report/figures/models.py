@@ -104,8 +104,13 @@ def _series(result: ModelComparison) -> Figure:
     models = [pair.name for pair in pairs]
     color = distance_color(frame)
     top = pixels("top")
-    text = {"type": "text", "fontSize": 0.85 * line_height, "lineHeight": line_height}
-    text |= {"baseline": "top", "dy": 0.3 * line_height}
+    text = {
+        "type": "text",
+        "fontSize": 0.85 * line_height,
+        "lineHeight": line_height,
+        "baseline": "top",
+        "dy": 0.3 * line_height,
+    }
     x = category("model", None, models, axis=label_axis(models, width, across=True) | {"orient": "top"})
     is_dark = f"isValid(datum.emission_distance) && datum.emission_distance < {color['scale']['domain'][1] / 2}"
     ink = {"condition": {"test": is_dark, "value": "white"}, "value": "#222"}

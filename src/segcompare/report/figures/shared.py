@@ -20,7 +20,8 @@ def per_chromosome(table: pl.DataFrame, scores: Sequence[Score]) -> Figure:
     chroms = frame["chrom"].to_list()
     drawn = [score.name for score in scores if frame[score.name].count()]
     note = f" Only the {_MOST_CHROMOSOMES} largest are drawn." if frame.height < table.height else ""
-    y, x = category("chrom", None, chroms, axis={"grid": True}), quantity("value", axis={"tickCount": 3})
+    y = category("chrom", None, chroms, axis={"grid": True})
+    x = quantity("value", axis={"tickCount": 3})
     points = layer({"type": "circle", "size": 55, "color": BLUE, "opacity": 1}, y=y, x=x, tooltip=tooltips(frame))
     panel = points | {"width": 140, "height": min(15, MOST_HEIGHT // len(chroms)) * len(chroms)}
     spec = panels_by("score", drawn, panel, across=True) | {"transform": [{"fold": drawn, "as": ["score", "value"]}]}

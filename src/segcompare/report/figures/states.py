@@ -74,12 +74,12 @@ def _locus(result: StateComparison, gene_results: GeneResults) -> Figure:
         for name, placed, own in zip(result.names, result.placed, labels, strict=True)
     ]
     tables = []
-    if result.pc1 and result.pc1_changes is not None:
+    if result.pc1 and result.largest_pc1_changes is not None:
         if result.pc1.has_direction and (signal := result.a.extent.signal):
             kinds = labels_by_sign(result.a, signal)
             signals = zip(result.names, result.pc1.signals, strict=True)
             tracks += [Track.of_signal(f"{name}: PC1", own, kinds) for name, own in signals]
-        rows = result.pc1_changes.sort("effect", descending=True, maintain_order=True)
+        rows = result.largest_pc1_changes
         tables.append(_table("The largest changes of PC1", rows.head(_TOP_CHANGES), "pc1.tsv", rows, gene_results))
     if result.changes:
         regions = result.changes.regions
@@ -216,7 +216,8 @@ def _emissions(result: StateComparison, shown: _Shown, emissions: SharedMarks) -
     if emissions.are_probabilities:
         color = quantity("emission", "probability", scale=purples | {"domain": [0, 1]})
     x = category("mark", None, marks, axis=label_axis(marks, width, across=True))
-    cell, tips = {"type": "rect", "stroke": "white", "strokeWidth": 0.5}, tooltips(frame, "state", "mark", "emission")
+    cell = {"type": "rect", "stroke": "white", "strokeWidth": 0.5}
+    tips = tooltips(frame, "state", "mark", "emission")
 
     def panel(side: str, title: str, orient: str) -> Spec:
         axis = label_axis(marks, step, across=False) | {"labelExpr": f"states_{side}[datum.value]", "orient": orient}

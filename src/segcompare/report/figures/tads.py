@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from segcompare.annotate.results import GeneResults
-from segcompare.core.palette import BLUE, CHANGE_COLORS, GAIN, GREEN, LOSS, NEUTRAL, ORANGE, WINE
+from segcompare.core.palette import BLUE, CHANGE_COLORS, GAIN, GREEN, LOSS, NEUTRAL, OLIVE, ORANGE, WINE
 from segcompare.core.scores import BOUNDARY_F1, DOMAIN_VI, JACCARD_UNTRIMMED, MOC
 from segcompare.report.figures.figure import DataTable, Figure
 from segcompare.report.figures.locus import MOST_TABLE_ROWS, Locus, locus_figure
@@ -88,7 +88,7 @@ def _locus(result: TadComparison, gene_results: GeneResults) -> Figure:
             "chrom", "start", end=pl.col("start") + 1, change="change", in_A="strength_a", in_B="strength_b"
         )
         tracks.append(Track(name="strength", spans=result.scope.chroms.spans_of(changed), kind=changed["change"]))
-        colors |= {INSULATION: BLUE, "stronger": "#999933", "weaker": WINE}
+        colors |= {INSULATION: BLUE, "stronger": OLIVE, "weaker": WINE}
         rows = changed.sort(-(pl.col("in_B") - pl.col("in_A")).abs(), maintain_order=True)
         rows = gene_results.with_genes(rows.head(MOST_TABLE_ROWS), reach=BOUNDARY_GENE_REACH)
         tables.insert(0, DataTable("Boundaries that changed in strength", rows, "boundaries.tsv", changed.height))
@@ -123,8 +123,8 @@ def _strengths(strengths: pl.DataFrame, names: list[str]) -> Figure:
 
 def _changes(result: TadComparison) -> Figure:
     frame = pl.DataFrame({"change": list(result.changes), "groups": list(result.changes.values())})
-    at: Spec = {"y": category("change", None, list(result.changes)), "tooltip": tooltips(frame)}
-    at["x"] = quantity("groups", "groups of linked domains", axis={"tickMinStep": 1, "tickCount": 6})
+    x = quantity("groups", "groups of linked domains", axis={"tickMinStep": 1, "tickCount": 6})
+    at: Spec = {"y": category("change", None, list(result.changes)), "tooltip": tooltips(frame), "x": x}
     color = category("change", "change", list(CHANGE_COLORS), list(CHANGE_COLORS.values()), legend=None)
     counts = layer({"type": "text", "align": "left", "dx": 4}, **at, text=quantity("groups", format=","))
     spec = {"width": 460, "height": 170, "layer": [layer({"type": "bar"}, **at, color=color), counts]}

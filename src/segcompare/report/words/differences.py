@@ -32,12 +32,8 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
         counts = ", ".join(f"{count:,} {pattern}" for pattern, count in result.time_course.counts.items())
         untested = " Without replicates, these include noise." if any(total.problem for total in totals) else ""
         found.append(f"Over time, the changes are: {counts}.{untested}")
-    for row in differences.strongest.head(1).with_columns(passes=passes(differences.fdr)).to_dicts():
-        change = ", ".join(_sides(row, differences.kind, result.design))
-        change = change if differences.kind.has_direction else f"effect {number(row['effect'], 2)}"
-        opening = "The strongest is" if row["passes"] else "The best candidate is"
-        q = "" if row["q"] is None else f"; q {significance(row['q'])}"
-        found.append(f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q}).")
+    if differences.strongest.height:
+        found.append(_strongest_sentence(differences, result.design))
     if differences.kind == BOUNDARIES:
         tolerance = format_bp(cast(int, result.parameters["consensus_tolerance"]))
         found.append(f"A boundary that moved by over {tolerance} (the tolerance) can count as lost and as gained.")
@@ -52,6 +48,16 @@ def sentences(result: CohortComparison, differences: Differences) -> list[str]:
             found.append(f"Group-specific {differences.kind.plural}: {first_few(specific, 6)}.")
             found.append(f"Missing in one group only: {first_few(lacking, 6)}.")
     return found
+
+
+def _strongest_sentence(differences: Differences, design: Design) -> str:
+    row = differences.strongest.head(1).with_columns(passes=passes(differences.fdr)).row(0, named=True)
+    change = f"effect {number(row['effect'], 2)}"
+    if differences.kind.has_direction:
+        change = ", ".join(_sides(row, differences.kind, design))
+    opening = "The strongest is" if row["passes"] else "The best candidate is"
+    q = "" if row["q"] is None else f"; q {significance(row['q'])}"
+    return f"{opening} {place(row['chrom'], row['start'], row['end'])} ({change}{q})."
 
 
 def _sides(row: Mapping[str, Any], kind: LocusKind, design: Design) -> list[str]:
@@ -82,14 +88,16 @@ def _contrast_sentence(total: DifferenceTotal, differences: Differences, design:
         return f"{opening}, nothing can be tested: {total.problem}. By the effect alone: {counted}."
     if not total.passing:
         least_q = "none has the least effect" if total.least_q is None else least_q_over(fdr, total.least_q)
-        too_few = " The best candidate has the least p that so few samples allow." * total.beats_all_permutations
-        return f"{opening}, these samples cannot tell which {kind.plural} differ: {least_q}.{too_few}"
+        sentence = f"{opening}, these samples cannot tell which {kind.plural} differ: {least_q}."
+        if total.beats_all_permutations:
+            sentence += " The best candidate has the least p that so few samples allow."
+        return sentence
     sentence = (
         f"{opening}, {_counted(total.passing, kind)} {'differs' if total.passing == 1 else 'differ'} at q {fdr:g}"
     )
     if not kind.has_direction:
         return f"{sentence}. Their direction is not known."
-    if kind.gains:
+    if kind.is_signed:
         return f"{sentence}: {directions}."
     if not differences.is_listed:
         return f"{sentence}."

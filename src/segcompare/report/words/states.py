@@ -47,8 +47,8 @@ def summary(result: StateComparison, gene_results: GeneResults) -> Summary:
     names_of_b = result.names_of_b()
     if result.changes and result.a.extent.has_direction:
         tables.append(_change_table(result.changes, names_of_b))
-    if result.pc1_changes is not None:
-        tables.append(_pc1_table(result.pc1_changes, gene_results))
+    if result.largest_pc1_changes is not None:
+        tables.append(_pc1_table(result.largest_pc1_changes, gene_results))
     elif result.changes:
         tables.append(_region_table(result.changes, gene_results, names_of_b))
     terms = ["shift", "switch"] if result.changes else []
@@ -161,19 +161,18 @@ def _change_sentences(result: StateComparison) -> list[str]:
 
 
 def _pc1_sentences(result: StateComparison) -> list[str]:
-    if result.pc1 is None or result.pc1_changes is None or result.pc1_changes.height < 2:
+    changes = result.largest_pc1_changes
+    if result.pc1 is None or changes is None or changes.height < 2:
         return []
     correlation = pl.select(pl.corr(*map(pl.Series, result.pc1.values))).fill_nan(None).item()
-    chrom, start, end, *_, effect = result.pc1_changes.sort("effect", descending=True, maintain_order=True).row(0)
+    chrom, start, end, *_, effect = changes.row(0)
     if not effect:
         return ["PC1 is the same in both."]
     return [f"PC1 correlates with r = {number(correlation, 2)}, and changes most at {place(chrom, start, end)}."]
 
 
-def _pc1_table(bins: pl.DataFrame, gene_results: GeneResults) -> TextTable:
-    top = gene_results.with_genes(
-        bins.filter(pl.col("effect") > 0).sort("effect", descending=True, maintain_order=True).head(5)
-    )
+def _pc1_table(largest_first: pl.DataFrame, gene_results: GeneResults) -> TextTable:
+    top = gene_results.with_genes(largest_first.filter(pl.col("effect") > 0).head(5))
     rows = [(place(*row[:3]), *(number(value, 2) for value in row[3:6])) for row in top.rows()]
     return with_gene_names(
         TextTable("The largest changes of PC1", ("bin", "from", "to", "effect"), rows, "pc1.tsv"), top
